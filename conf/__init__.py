@@ -1,0 +1,1 @@
+"""Hydra configuration groups, installed as `dfsmn_tts.conf`."""

@@ -1,0 +1,6 @@
+language: en
+url: null
+sha256: null
+valid: null
+test: null
+min_minutes: 1

@@ -1,0 +1,11 @@
+# @package _global_
+# Runs every stage in seconds, to check an installation or a corpus. The voice only mumbles.
+corpus:
+  min_minutes: 0
+align:
+  iterations: 6
+  components: 1
+model:
+  width: 0.0625
+train:
+  epochs: 2

@@ -1,0 +1,4 @@
+sample_rate: null
+cepstra: 60
+f0_tracker: dio
+f0_range: null

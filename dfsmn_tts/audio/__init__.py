@@ -1,0 +1,1 @@
+"""Vocoder parameters to samples and back, and audio files."""

@@ -1,0 +1,53 @@
+"""Mel-cepstra and spectra. With `w` the warped frequency, `log H = Σ c[m] exp(-j·m·w)`."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dfsmn_tts.audio.parameters import Frames, FrameSpec
+
+_ENERGY_BINS = 129
+
+
+def _angles(spec: FrameSpec, bins: int) -> NDArray[np.float64]:
+    """`m·w` at evenly spaced frequencies from zero to Nyquist: [cepstra, bins]."""
+    omega, alpha = np.linspace(0, np.pi, bins), spec.all_pass
+    warped = omega + 2 * np.arctan2(alpha * np.sin(omega), 1 - alpha * np.cos(omega))
+    return np.outer(np.arange(spec.cepstra), warped)
+
+
+@cache
+def magnitude_basis(spec: FrameSpec, bins: int) -> NDArray[np.float32]:
+    """`cepstra @ basis` is the log magnitude."""
+    return np.cos(_angles(spec, bins), dtype=np.float32)
+
+
+@cache
+def phase_basis(spec: FrameSpec, bins: int) -> NDArray[np.float32]:
+    """`cepstra @ basis` is the minimum phase."""
+    return -np.sin(_angles(spec, bins), dtype=np.float32)
+
+
+@cache
+def analysis_basis(spec: FrameSpec, bins: int) -> NDArray[np.float64]:
+    """`log_magnitude @ basis` is the mel-cepstrum: a cosine transform on the warped axis."""
+    omega, alpha = np.linspace(0, np.pi, bins), spec.all_pass
+    step = (1 - alpha**2) / (1 - 2 * alpha * np.cos(omega) + alpha**2) / (bins - 1)
+    step[[0, -1]] /= 2
+    basis = 2 * step * np.cos(_angles(spec, bins))
+    basis[0] /= 2
+    return basis.T
+
+
+def post_filter(frames: Frames, spec: FrameSpec, strength: float) -> Frames:
+    """Deepens the formants that averaging flattens: scales `c2` and up, and keeps the energy."""
+    basis = magnitude_basis(spec, _ENERGY_BINS)
+
+    def energy(cepstra: Frames) -> NDArray[np.float32]:
+        return np.exp((2 * cepstra[:, 1 : spec.cepstra]) @ basis[1:]).sum(axis=1)
+
+    sharpened = frames.copy()
+    sharpened[:, 2 : spec.cepstra] *= strength
+    sharpened[:, 0] += 0.5 * np.log(energy(frames) / energy(sharpened))
+    return sharpened

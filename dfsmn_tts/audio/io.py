@@ -1,0 +1,91 @@
+"""Audio files."""
+
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dfsmn_tts.errors import DfsmnError
+from dfsmn_tts.files import StrPath, atomic_path
+
+Samples = NDArray[np.float32]
+
+_COMPRESSED = {".flac": "FLAC", ".mp3": "MP3", ".ogg": "OGG"}
+_UNKNOWN_SIZE = 0x7FFFF000  # what sox writes to a pipe; readers take it for "until the end"
+_MAX_WAV_BYTES = 2**32 - 38
+
+
+def read(path: StrPath, start_s: float = 0.0, end_s: float | None = None) -> tuple[Samples, int]:
+    """Mono samples and their rate."""
+    import soundfile
+
+    with soundfile.SoundFile(path) as file:
+        first = min(round(start_s * file.samplerate), file.frames)
+        count = -1 if end_s is None else max(0, round(end_s * file.samplerate) - first)
+        if first:
+            file.seek(first)
+        return file.read(count, "float32", always_2d=True).mean(axis=1), file.samplerate
+
+
+def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
+    import soxr
+
+    return samples if rate == new_rate else soxr.resample(samples, rate, new_rate)
+
+
+def pcm16(samples: Samples) -> bytes:
+    return np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
+
+
+def wav_header(sample_rate: int, size: int = _UNKNOWN_SIZE) -> bytes:
+    """The header of `size` bytes of 16-bit mono. libsndfile cannot write one to a pipe."""
+    form = struct.pack("<IHHIIHH", 16, 1, 1, sample_rate, 2 * sample_rate, 2, 16)
+    riff = struct.pack("<4sI8s", b"RIFF", size + 36, b"WAVEfmt ")
+    return riff + form + struct.pack("<4sI", b"data", size)
+
+
+def write_wav(file: BinaryIO, chunks: Iterable[Samples], sample_rate: int) -> int:
+    """Writes each chunk as it comes; returns the size of the samples in bytes."""
+    header, size = wav_header(sample_rate), 0
+    for chunk in chunks:
+        file.write(header + pcm16(chunk))
+        file.flush()
+        header, size = b"", size + 2 * len(chunk)
+    file.write(header)
+    return size
+
+
+def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
+    """Writes a file atomically, in the format that its extension names, in constant memory."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in ("", ".wav", *_COMPRESSED):
+        raise DfsmnError(f"{path}: cannot write {suffix}; use .wav, {', '.join(_COMPRESSED)}")
+    with atomic_path(path) as scratch:
+        if suffix in _COMPRESSED:
+            _write_compressed(scratch, chunks, sample_rate, _COMPRESSED[suffix], path)
+            return
+        with scratch.open("wb") as file:
+            size = write_wav(file, chunks, sample_rate)
+            if size > _MAX_WAV_BYTES:
+                raise DfsmnError(f"{path}: a WAV file holds at most 4 GB; use .flac")
+            if file.seekable():
+                file.seek(0)
+                file.write(wav_header(sample_rate, size))
+
+
+def _write_compressed(
+    scratch: Path, chunks: Iterable[Samples], sample_rate: int, kind: str, name: StrPath
+) -> None:
+    import soundfile
+
+    try:
+        with soundfile.SoundFile(scratch, "w", sample_rate, 1, format=kind) as file:
+            for chunk in chunks:
+                # In pieces, since the Vorbis encoder keeps its input on the stack.
+                for start in range(0, len(chunk), 65536):
+                    file.write(chunk[start : start + 65536])
+    except soundfile.LibsndfileError as error:
+        raise DfsmnError(f"{name}: {error.error_string}") from None

@@ -1,0 +1,126 @@
+"""A streaming source-filter synthesizer for WORLD's parameters.
+
+Each frame's stretch of a pulse train and of white noise is filtered in the FFT domain, and the
+responses are overlap-added. `frame_responses` and `overlap_add` take the array namespace as `xp`,
+so gradients can flow through them in torch.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dfsmn_tts.audio.cepstrum import magnitude_basis, phase_basis
+from dfsmn_tts.audio.parameters import BAND_WIDTH_HZ, Frames, FrameSpec, f0_hz
+
+Array = Any
+Samples = NDArray[np.float32]
+
+_LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
+_BLOCK = 128  # frames at a time: their spectra then stay in the processor's cache
+_NEPERS_PER_DB = np.log(10) / 20
+
+
+class Bases(NamedTuple):
+    """Matrices from a frame's parameters to its spectra: [parameters, bins]."""
+
+    magnitude: Array
+    phase: Array
+    bands: Array
+    band_floor: Array
+
+
+def fft_size(spec: FrameSpec) -> int:
+    """About 32 ms, which holds a frame and the vocal tract's response to it."""
+    return 256 * round(spec.sample_rate / 8000)
+
+
+@cache
+def bases(spec: FrameSpec) -> Bases:
+    bins = fft_size(spec) // 2 + 1
+    hz = np.linspace(0, spec.sample_rate / 2, bins)
+    # As in WORLD, aperiodicity is linear in dB between -60 at 0 Hz, the bands, and 0 at Nyquist.
+    knots = [*(BAND_WIDTH_HZ * np.arange(spec.bands + 1)), hz[-1]]
+    hats = np.array([np.interp(hz, knots, row) for row in np.eye(len(knots))])
+    hats = (hats * _NEPERS_PER_DB).astype(np.float32)
+    return Bases(magnitude_basis(spec, bins), phase_basis(spec, bins), hats[1:-1], -60 * hats[0])
+
+
+def pulse_train(f0: NDArray, spec: FrameSpec, phase: float = 0.0) -> tuple[Samples, float]:
+    """F0 in Hz [frames] → band-limited pulses of unit power [frames, hop], and the next phase.
+
+    Phase is in cycles. It restarts after each unvoiced frame, so that errors cannot build up.
+    """
+    voiced = f0 > 0
+    step = f0 / spec.sample_rate
+    ends = phase + np.cumsum(step * spec.hop)
+    ends -= np.maximum.accumulate(np.where(voiced, 0, ends))
+    starts = (ends - step * spec.hop) % 1
+    steps = step.astype(np.float32)[:, None]
+    cycles = starts.astype(np.float32)[:, None] + steps * np.arange(spec.hop, dtype=np.float32)
+    angle = np.float32(np.pi) * (cycles - np.rint(cycles))
+    angle = np.maximum(np.abs(angle), np.float32(1e-6))
+    # The sum of all harmonics below Nyquist, in closed form.
+    terms = (2 * np.floor(0.499 / np.where(voiced, step, 1)) + 1).astype(np.float32)[:, None]
+    return (np.sin(terms * angle) / np.sin(angle) - 1) * np.sqrt(steps), float(ends[-1] % 1)
+
+
+def frame_responses(
+    xp: Any, basis: Bases, cepstra: Array, bands: Array, voiced: Array, pulses: Array, noise: Array
+) -> Array:
+    """Filters each frame's excitation [..., frames, fft_size]; `voiced` is 0 or 1 [..., 1]."""
+    noise_gain = xp.exp((xp.clip(bands, -60, -0.01) @ basis.bands + basis.band_floor) * voiced)
+    pulse_gain = xp.sqrt(1.000001 - noise_gain * noise_gain)
+    # NumPy stays in single precision only when the transform is scaled.
+    source = xp.fft.rfft(pulses, norm="ortho") * pulse_gain
+    source = source + xp.fft.rfft(noise, norm="ortho") * noise_gain
+    magnitude, phase = xp.exp(cepstra @ basis.magnitude), cepstra @ basis.phase
+    tract = magnitude * xp.cos(phase) + 1j * (magnitude * xp.sin(phase))
+    return xp.fft.irfft(source * tract, norm="ortho")
+
+
+def overlap_add(xp: Any, responses: Array, hop: int) -> Array:
+    """[..., frames, length] → [..., samples], each response starting one hop after the last."""
+    *batch, frames, length = responses.shape
+    pieces = -(-length // hop)
+    total = xp.zeros((*batch, frames + pieces - 1, hop), dtype=responses.dtype)
+    for piece in range(pieces):
+        part = responses[..., piece * hop : (piece + 1) * hop]
+        total[..., piece : piece + frames, : part.shape[-1]] += part
+    return xp.reshape(total, (*batch, -1))
+
+
+class Synthesizer:
+    """Turns one utterance's frames into samples, in pieces of any size. Its noise is seeded."""
+
+    def __init__(self, spec: FrameSpec) -> None:
+        self._spec = spec
+        self._noise = np.random.default_rng(0)
+        self._phase = 0.0
+        self.tail: Samples = np.zeros(0, np.float32)
+        """What still rings after the frames so far."""
+
+    def __call__(self, frames: Frames) -> Samples:
+        """Returns `hop` samples for each frame."""
+        blocks = [self._block(frames[n : n + _BLOCK]) for n in range(0, len(frames), _BLOCK)]
+        return np.concatenate(blocks) if blocks else self.tail[:0]
+
+    def _block(self, frames: Frames) -> Samples:
+        spec, f0 = self._spec, f0_hz(frames)
+        pulses, noise = np.zeros((2, len(frames), fft_size(spec)), np.float32)
+        excited = np.s_[:, _LEAD : _LEAD + spec.hop]
+        pulses[excited], self._phase = pulse_train(f0, spec, self._phase)
+        noise[excited] = self._noise.standard_normal((len(frames), spec.hop), np.float32)
+        cepstra, bands = frames[:, spec.spectrum], frames[:, spec.aperiodicity]
+        voiced = (f0 > 0).astype(np.float32)[:, None]
+        responses = frame_responses(np, bases(spec), cepstra, bands, voiced, pulses, noise)
+        samples = overlap_add(np, responses, spec.hop)
+        samples[: len(self.tail)] += self.tail
+        done = len(frames) * spec.hop
+        self.tail = samples[done:]
+        return samples[:done]
+
+
+def synthesize(frames: Frames, spec: FrameSpec) -> Samples:
+    return Synthesizer(spec)(frames)

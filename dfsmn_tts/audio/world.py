@@ -1,0 +1,69 @@
+"""Analysis and reference synthesis with WORLD. Speaking does not import this module."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyworld
+from numpy.typing import NDArray
+
+from dfsmn_tts.audio.cepstrum import analysis_basis, magnitude_basis
+from dfsmn_tts.audio.parameters import Frames, FrameSpec, f0_hz
+from dfsmn_tts.errors import CorpusError
+
+TRACKERS = ("dio", "harvest")
+_ANY_SPEAKER_HZ = (45.0, 800.0)
+_POWER_FLOOR = 1e-11  # below 16-bit noise; keeps digital silence from becoming an outlier
+
+
+def find_f0_range(clips: Iterable[NDArray], sample_rate: int) -> tuple[float, float]:
+    """Bounds for the pitch tracker that hold the speaker's range, and few octave errors."""
+    tracks = [
+        pyworld.dio(_doubles(samples), sample_rate, *_ANY_SPEAKER_HZ, frame_period=10.0)[0]
+        for samples in clips
+    ]
+    f0 = np.concatenate(tracks)
+    if not f0.any():
+        raise CorpusError("the recordings hold no voiced speech")
+    low, high = np.percentile(f0[f0 > 0], [25, 75])
+    return max(round(0.6 * low), _ANY_SPEAKER_HZ[0]), min(round(2 * high), _ANY_SPEAKER_HZ[1])
+
+
+def analyse(
+    samples: NDArray, spec: FrameSpec, f0_range: tuple[float, float], tracker: str = "dio"
+) -> Frames:
+    """Mono samples → one frame for each hop."""
+    signal, rate = _doubles(samples[spec.hop // 2 :]), spec.sample_rate  # to the frames' centres
+    period_ms = 1000 * spec.period_s
+    if tracker == "harvest":
+        f0, times = pyworld.harvest(signal, rate, *f0_range, frame_period=period_ms)
+    else:
+        f0, times = pyworld.dio(signal, rate, *f0_range, frame_period=period_ms)
+        f0 = pyworld.stonemask(signal, f0, times, rate)
+    fft_size = pyworld.get_cheaptrick_fft_size(rate, min(f0_range[0], 71.0))
+    power = pyworld.cheaptrick(signal, f0, times, rate, fft_size=fft_size)
+    aperiodicity = pyworld.d4c(signal, f0, times, rate, fft_size=fft_size)
+    voiced = np.flatnonzero(aperiodicity[:, 0] < 0.5)  # D4C overrules the tracker on noisy frames
+    voicing = np.zeros(len(f0))
+    voicing[voiced] = 1
+    if len(voiced):
+        log_f0 = np.interp(np.arange(len(f0)), voiced, np.log(f0[voiced]))
+    else:
+        log_f0 = np.full(len(f0), np.log(f0_range).mean())
+    cepstra = 0.5 * np.log(power + _POWER_FLOOR) @ analysis_basis(spec, power.shape[1])
+    bands = pyworld.code_aperiodicity(aperiodicity, rate)
+    return np.column_stack([cepstra, bands, log_f0, voicing]).astype(np.float32)
+
+
+def synthesize(frames: Frames, spec: FrameSpec) -> NDArray[np.float32]:
+    rate = spec.sample_rate
+    fft_size = pyworld.get_cheaptrick_fft_size(rate)
+    power = np.exp(2 * frames[:, spec.spectrum] @ magnitude_basis(spec, fft_size // 2 + 1))
+    bands = _doubles(np.minimum(frames[:, spec.aperiodicity], 0))
+    aperiodicity = pyworld.decode_aperiodicity(bands, rate, fft_size)
+    period_ms = 1000 * spec.period_s
+    samples = pyworld.synthesize(f0_hz(frames), _doubles(power), aperiodicity, rate, period_ms)
+    return samples.astype(np.float32)
+
+
+def _doubles(array: NDArray) -> NDArray[np.float64]:
+    return np.ascontiguousarray(array, np.float64)

@@ -1,0 +1,61 @@
+"""The `dfsmn-tts` command. Each command imports what it needs when it runs."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from dfsmn_tts import __version__
+from dfsmn_tts.cli import phonemes, say, train
+from dfsmn_tts.errors import DfsmnError
+
+COMMANDS = (say, phonemes, train)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(argv)
+    handler, log = logging.StreamHandler(), logging.getLogger("dfsmn_tts")
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except DfsmnError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        if not arguments.extra:
+            raise
+        install = f'pip install ".[{arguments.extra}]"'
+        return _fail(f"{error.name} is not installed; in the project's folder, run: {install}")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("dfsmn-tts", description="Small, fast speech synthesis.")
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.set_defaults(extra=None)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    # argparse cannot take positional arguments on both sides of an option.
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and (not hasattr(arguments, "overrides") or any(a.startswith("-") for a in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.overrides = [*arguments.overrides, *rest]
+    return arguments
+
+
+def _fail(message: str) -> int:
+    print(f"dfsmn-tts: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,28 @@
+"""One recording and its transcript."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dfsmn_tts.audio import io, level
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    audio: str
+    text: str
+    start_s: float = 0.0
+    end_s: float | None = None
+
+    def read(self) -> tuple[io.Samples, int]:
+        """The samples as recorded, in mono, and their rate."""
+        return io.read(self.audio, self.start_s, self.end_s)
+
+    def prepared(self, sample_rate: int) -> io.Samples:
+        """The samples at the voice's rate and level."""
+        return level.normalise(io.resample(*self.read(), sample_rate), sample_rate)
+
+
+class Skipped(NamedTuple):
+    id: str
+    reason: str

@@ -1,0 +1,25 @@
+"""Faults in what a user gave us. Each message is one line that names the cause."""
+
+
+class DfsmnError(ValueError):
+    """Base of every error that the user can put right."""
+
+
+class TextError(DfsmnError):
+    """The text cannot be spoken."""
+
+
+class VoiceError(DfsmnError):
+    """A voice file is missing, damaged or too new."""
+
+
+class CorpusError(DfsmnError):
+    """A corpus, or one of its files, cannot be used."""
+
+
+class ConfigError(DfsmnError):
+    """A setting is unknown or out of range."""
+
+
+class TrainingError(DfsmnError):
+    """A training stage cannot run or did not succeed."""

@@ -1,0 +1,1 @@
+"""Scores, size and speed, and the reports that hold them."""

@@ -1,0 +1,26 @@
+"""Timing, in seconds of speech for each second of one thread's work."""
+
+import platform
+import re
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def times_real_time(speak: Callable[[Item], float], items: Sequence[Item], passes: int = 3) -> float:
+    """The best of `passes` over `items`. `speak` returns the seconds of speech that it made."""
+    best = 0.0
+    for _ in range(passes):
+        started = time.perf_counter()
+        seconds = sum(map(speak, items))
+        best = max(best, seconds / (time.perf_counter() - started))
+    return best
+
+
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    found = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
+    return found[1] if found else platform.processor() or platform.machine()

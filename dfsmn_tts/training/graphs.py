@@ -1,0 +1,137 @@
+"""Torch modules as ONNX graphs, in float32 or int8."""
+
+import contextlib
+import io
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+import dfsmn_tts.onnx_session  # noqa: F401  (turns telemetry off before the next import)
+
+from onnxruntime import quantization  # isort: skip
+
+Feed = Mapping[str, NDArray]
+
+_OPSET = 17
+
+
+class _Call(nn.Module):
+    def __init__(self, model: nn.Module, function: Callable[..., Any]) -> None:
+        super().__init__()
+        self.model, self.function = model, function
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return self.function(self.model, *inputs)
+
+
+def to_onnx(
+    model: nn.Module,
+    function: Callable[..., Any],
+    inputs: Mapping[str, tuple[Tensor, Sequence[int]]],
+    outputs: Sequence[str],
+) -> onnx.ModelProto:
+    """The graph of `function(model, *inputs)`. Each input is an example and its free axes.
+
+    Weights keep their torch names. Those of linear layers are stored transposed.
+    """
+    free = {name: {axis: f"{name}_{axis}" for axis in axes} for name, (_, axes) in inputs.items()}
+    buffer: Any = io.BytesIO()
+    with _quiet(), torch.no_grad():
+        torch.onnx.export(
+            _Call(model, function).eval(),
+            tuple(example for example, _ in inputs.values()),
+            buffer,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=free,
+            opset_version=_OPSET,
+            do_constant_folding=False,  # it would rename the weights
+            dynamo=False,  # torch.export cannot solve for the lengths of the streaming state
+        )
+    exported = onnx.load_from_string(buffer.getvalue())
+    _store_weights(exported.graph)
+    _shorten_names(exported.graph)
+    return exported
+
+
+def _store_weights(graph: onnx.GraphProto) -> None:
+    """Transposes the weights of linear layers once, here, since the quantiser needs constants."""
+    weights = {weight.name: weight for weight in graph.initializer}
+    names = {}
+    for node in list(graph.node):
+        if node.op_type == "Transpose" and (weight := weights.get(node.input[0])):
+            if weight.name not in names.values():
+                transposed = onnx.numpy_helper.to_array(weight).T
+                weight.CopyFrom(onnx.numpy_helper.from_array(transposed, weight.name))
+            names[node.output[0]] = weight.name
+            graph.node.remove(node)
+    _rename(graph, names)
+    _rename(graph, {name: name.removeprefix("model.") for name in weights})
+
+
+def _shorten_names(graph: onnx.GraphProto) -> None:
+    """The names of nodes and of their results would otherwise take a tenth of a small voice."""
+    outputs = {output.name for output in graph.output}
+    inner = [name for node in graph.node for name in node.output if name and name not in outputs]
+    _rename(graph, {name: f"t{number}" for number, name in enumerate(inner)})
+    for number, node in enumerate(graph.node):
+        node.name = f"n{number}"
+    del graph.value_info[:]
+
+
+def _rename(graph: onnx.GraphProto, names: Mapping[str, str]) -> None:
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        node.output[:] = [names.get(name, name) for name in node.output]
+    for weight in graph.initializer:
+        weight.name = names.get(weight.name, weight.name)
+
+
+class _Feeds(quantization.CalibrationDataReader):
+    def __init__(self, feeds: Iterable[Feed]) -> None:
+        self._feeds = iter(feeds)
+
+    def get_next(self) -> Any:
+        return next(self._feeds, None)
+
+
+def to_int8(graph: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:
+    """Quantises the matrix products, with ranges fixed from `feeds`.
+
+    Ranges found while running would depend on the chunk, and a stream would drift from the whole.
+    """
+    with tempfile.TemporaryDirectory() as folder, _quiet():
+        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        onnx.save(graph, source)
+        quantization.quantize_static(
+            source,
+            target,
+            _Feeds(feeds),
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,  # or processors without VNNI saturate
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
+        )
+        quantised = onnx.load(target)
+    _shorten_names(quantised.graph)
+    return quantised
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter and the quantiser print advice that is of no use to our users."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,1 @@
+"""Trains the small networks that the front ends use."""
