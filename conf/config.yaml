@@ -13,7 +13,31 @@ align:
   iterations: 16
   components: 4
   max_minutes: 60
+  drop_mismatches: true
+  labels: null
+  questions: null
+
+refiner:
+  steps: 3000
+  batch_size: 8
+  learning_rate: 1e-3
+  anchor: 2.0
+  hidden: 288
+  blocks: 3
+  noise_cepstra: 24
+  max_minutes: 60
+
+compare:
+  models: [blstm, dfsmn_e, default]
+  seeds: [0]
+  repeated: null
+  learning_rates: []
+  probe_epochs: 3
+  cluster: null
+  submitit:
+    timeout_min: 1440
+    cpus_per_task: 1
 
 export:
   int8: true
-  post_filter: 1.25
+  post_filter: 1.4

@@ -23,3 +23,15 @@ class ConfigError(DfsmnError):
 
 class TrainingError(DfsmnError):
     """A training stage cannot run or did not succeed."""
+
+
+class UnsayableError(TextError):
+    """The text is all in scripts that the voice's language does not use."""
+
+    def __init__(self, message: str, scripts: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.scripts = scripts
+
+
+class NothingToSayError(TextError):
+    """The text has no words."""

@@ -15,10 +15,13 @@ StrPath = str | os.PathLike[str]
 def decode(data: bytes, source: StrPath, first_line: int = 1) -> str:
     """UTF-8 with or without a byte order mark, or an error that names the line."""
     try:
-        return data.decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
+        if "\0" not in text:  # as UTF-16 without its mark would have
+            return text
+        line = text.count("\n", 0, text.index("\0"))
     except UnicodeDecodeError as error:
-        line = first_line + error.object.count(b"\n", 0, error.start)
-        raise DfsmnError(f"{source}, line {line}: not UTF-8; save the text as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start)
+    raise DfsmnError(f"{source}, line {first_line + line}: not UTF-8; save the text as UTF-8")
 
 
 def read_text(path: StrPath) -> str:
@@ -53,6 +56,10 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             scratch.unlink()
 
 
-def write_text(path: StrPath, text: str) -> None:
+def write_bytes(path: StrPath, data: bytes) -> None:
     with atomic_path(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+        scratch.write_bytes(data)
+
+
+def write_text(path: StrPath, text: str) -> None:
+    write_bytes(path, text.encode())

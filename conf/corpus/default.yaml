@@ -4,3 +4,4 @@ sha256: null
 valid: null
 test: null
 min_minutes: 1
+lexicon: null

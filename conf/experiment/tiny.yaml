@@ -7,5 +7,9 @@ align:
   components: 1
 model:
   width: 0.0625
+refiner:
+  steps: 3
+  batch_size: 2
+  hidden: 24
 train:
   epochs: 2

@@ -1,12 +1,9 @@
-# The paper's baseline. Sizes are the paper's; model.width=1 trains it at those.
+# The paper's baseline. It waits for the whole sentence.
 defaults:
-  - base
+  - paper
 
 name: blstm
-width: 0.25
 decoder:
   kind: blstm
-  hidden: 2048
   cells: 1024
   layers: 3
-  dropout: 0.1

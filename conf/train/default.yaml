@@ -1,4 +1,4 @@
-epochs: 40
+epochs: 30
 batch_size: 4
 learning_rate: 2.5e-3
 weight_decay: 0.1
@@ -6,3 +6,4 @@ clip_norm: 1.0
 seed: 0
 accelerator: auto
 precision: auto
+start_from: auto

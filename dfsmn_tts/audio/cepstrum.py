@@ -40,6 +40,13 @@ def analysis_basis(spec: FrameSpec, bins: int) -> NDArray[np.float64]:
     return basis.T
 
 
+def level_below(spec: FrameSpec, hz: float) -> NDArray[np.float64]:
+    """`cepstra @ matrix` has the same spectrum from `hz` up, and is level below."""
+    bins = 1025
+    held = np.maximum(np.arange(bins), round(2 * hz / spec.sample_rate * (bins - 1)))
+    return magnitude_basis(spec, bins)[:, held] @ analysis_basis(spec, bins)
+
+
 def post_filter(frames: Frames, spec: FrameSpec, strength: float) -> Frames:
     """Deepens the formants that averaging flattens: scales `c2` and up, and keeps the energy."""
     basis = magnitude_basis(spec, _ENERGY_BINS)

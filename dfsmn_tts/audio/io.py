@@ -1,19 +1,21 @@
 """Audio files."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dfsmn_tts.audio.level import limit
 from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.files import StrPath, atomic_path
 
 Samples = NDArray[np.float32]
 
 _COMPRESSED = {".flac": "FLAC", ".mp3": "MP3", ".ogg": "OGG"}
+_MP3_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 _UNKNOWN_SIZE = 0x7FFFF000  # what sox writes to a pipe; readers take it for "until the end"
 _MAX_WAV_BYTES = 2**32 - 38
 
@@ -36,6 +38,18 @@ def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
     return samples if rate == new_rate else soxr.resample(samples, rate, new_rate)
 
 
+def resample_stream(chunks: Iterable[Samples], rate: int, new_rate: int) -> Iterator[Samples]:
+    if rate == new_rate:
+        yield from chunks
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(rate, new_rate, 1)
+    for chunk in chunks:
+        yield limit(resampler.resample_chunk(chunk))
+    yield limit(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+
+
 def pcm16(samples: Samples) -> bytes:
     return np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
 
@@ -47,9 +61,9 @@ def wav_header(sample_rate: int, size: int = _UNKNOWN_SIZE) -> bytes:
     return riff + form + struct.pack("<4sI", b"data", size)
 
 
-def write_wav(file: BinaryIO, chunks: Iterable[Samples], sample_rate: int) -> int:
+def write_pcm(file: BinaryIO, chunks: Iterable[Samples], header: bytes = b"") -> int:
     """Writes each chunk as it comes; returns the size of the samples in bytes."""
-    header, size = wav_header(sample_rate), 0
+    size = 0
     for chunk in chunks:
         file.write(header + pcm16(chunk))
         file.flush()
@@ -63,12 +77,14 @@ def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in ("", ".wav", *_COMPRESSED):
         raise DfsmnError(f"{path}: cannot write {suffix}; use .wav, {', '.join(_COMPRESSED)}")
+    if suffix == ".mp3" and sample_rate not in _MP3_RATES:
+        raise DfsmnError(f"{path}: MP3 takes these rates: {', '.join(map(str, _MP3_RATES))}")
     with atomic_path(path) as scratch:
         if suffix in _COMPRESSED:
             _write_compressed(scratch, chunks, sample_rate, _COMPRESSED[suffix], path)
             return
         with scratch.open("wb") as file:
-            size = write_wav(file, chunks, sample_rate)
+            size = write_pcm(file, chunks, wav_header(sample_rate))
             if size > _MAX_WAV_BYTES:
                 raise DfsmnError(f"{path}: a WAV file holds at most 4 GB; use .flac")
             if file.seekable():

@@ -17,7 +17,7 @@ from dfsmn_tts.audio.parameters import BAND_WIDTH_HZ, Frames, FrameSpec, f0_hz
 Array = Any
 Samples = NDArray[np.float32]
 
-_LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
+LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
 _BLOCK = 128  # frames at a time: their spectra then stay in the processor's cache
 _NEPERS_PER_DB = np.log(10) / 20
 
@@ -66,25 +66,58 @@ def pulse_train(f0: NDArray, spec: FrameSpec, phase: float = 0.0) -> tuple[Sampl
     return (np.sin(terms * angle) / np.sin(angle) - 1) * np.sqrt(steps), float(ends[-1] % 1)
 
 
+class Excitation(NamedTuple):
+    """Each frame's stretch of the two sources, in [..., frames, fft_size] of zeros."""
+
+    pulses: Array
+    noise: Array
+    voiced: Array
+    """0 or 1: [..., frames, 1]."""
+
+
+def excite(
+    frames: Frames, spec: FrameSpec, random: np.random.Generator, phase: float = 0.0
+) -> tuple[Excitation, float]:
+    """Also returns the phase that the next frames start from."""
+    f0 = f0_hz(frames)
+    pulses, noise = np.zeros((2, len(frames), fft_size(spec)), np.float32)
+    own = np.s_[:, LEAD : LEAD + spec.hop]
+    pulses[own], phase = pulse_train(f0, spec, phase)
+    noise[own] = random.standard_normal((len(frames), spec.hop), np.float32)
+    return Excitation(pulses, noise, (f0 > 0).astype(np.float32)[:, None]), phase
+
+
 def frame_responses(
-    xp: Any, basis: Bases, cepstra: Array, bands: Array, voiced: Array, pulses: Array, noise: Array
+    xp: Any,
+    spec: FrameSpec,
+    basis: Bases,
+    source: Excitation,
+    frames: Array,
+    corrections: Array | None = None,
 ) -> Array:
-    """Filters each frame's excitation [..., frames, fft_size]; `voiced` is 0 or 1 [..., 1]."""
-    noise_gain = xp.exp((xp.clip(bands, -60, -0.01) @ basis.bands + basis.band_floor) * voiced)
+    """Filters each frame's excitation. `corrections` are a refiner's: see `models.refiner`."""
+    cepstra, bands = frames[..., spec.spectrum], xp.clip(frames[..., spec.aperiodicity], -60, -0.01)
+    noise_gain = xp.exp((bands @ basis.bands + basis.band_floor) * source.voiced)
     pulse_gain = xp.sqrt(1.000001 - noise_gain * noise_gain)
+    if corrections is not None:
+        cepstra = cepstra + corrections[..., spec.spectrum]
+        breath = corrections[..., spec.cepstra :]
+        noise_gain = noise_gain * xp.exp(breath @ basis.magnitude[: breath.shape[-1]])
     # NumPy stays in single precision only when the transform is scaled.
-    source = xp.fft.rfft(pulses, norm="ortho") * pulse_gain
-    source = source + xp.fft.rfft(noise, norm="ortho") * noise_gain
+    mixed = xp.fft.rfft(source.pulses, norm="ortho") * pulse_gain
+    mixed = mixed + xp.fft.rfft(source.noise, norm="ortho") * noise_gain
     magnitude, phase = xp.exp(cepstra @ basis.magnitude), cepstra @ basis.phase
     tract = magnitude * xp.cos(phase) + 1j * (magnitude * xp.sin(phase))
-    return xp.fft.irfft(source * tract, norm="ortho")
+    return xp.fft.irfft(mixed * tract, norm="ortho")
 
 
 def overlap_add(xp: Any, responses: Array, hop: int) -> Array:
     """[..., frames, length] → [..., samples], each response starting one hop after the last."""
     *batch, frames, length = responses.shape
     pieces = -(-length // hop)
-    total = xp.zeros((*batch, frames + pieces - 1, hop), dtype=responses.dtype)
+    total = xp.zeros(
+        (*batch, frames + pieces - 1, hop), dtype=responses.dtype, device=responses.device
+    )
     for piece in range(pieces):
         part = responses[..., piece * hop : (piece + 1) * hop]
         total[..., piece : piece + frames, : part.shape[-1]] += part
@@ -101,20 +134,20 @@ class Synthesizer:
         self.tail: Samples = np.zeros(0, np.float32)
         """What still rings after the frames so far."""
 
-    def __call__(self, frames: Frames) -> Samples:
+    def __call__(self, frames: Frames, corrections: NDArray | None = None) -> Samples:
         """Returns `hop` samples for each frame."""
-        blocks = [self._block(frames[n : n + _BLOCK]) for n in range(0, len(frames), _BLOCK)]
-        return np.concatenate(blocks) if blocks else self.tail[:0]
+        blocks = [self.tail[:0]]
+        for first in range(0, len(frames), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            blocks.append(
+                self._block(frames[rows], None if corrections is None else corrections[rows])
+            )
+        return np.concatenate(blocks)
 
-    def _block(self, frames: Frames) -> Samples:
-        spec, f0 = self._spec, f0_hz(frames)
-        pulses, noise = np.zeros((2, len(frames), fft_size(spec)), np.float32)
-        excited = np.s_[:, _LEAD : _LEAD + spec.hop]
-        pulses[excited], self._phase = pulse_train(f0, spec, self._phase)
-        noise[excited] = self._noise.standard_normal((len(frames), spec.hop), np.float32)
-        cepstra, bands = frames[:, spec.spectrum], frames[:, spec.aperiodicity]
-        voiced = (f0 > 0).astype(np.float32)[:, None]
-        responses = frame_responses(np, bases(spec), cepstra, bands, voiced, pulses, noise)
+    def _block(self, frames: Frames, corrections: NDArray | None) -> Samples:
+        spec = self._spec
+        source, self._phase = excite(frames, spec, self._noise, self._phase)
+        responses = frame_responses(np, spec, bases(spec), source, frames, corrections)
         samples = overlap_add(np, responses, spec.hop)
         samples[: len(self.tail)] += self.tail
         done = len(frames) * spec.hop

@@ -1,6 +1,6 @@
 """Analysis and reference synthesis with WORLD. Speaking does not import this module."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyworld
@@ -15,16 +15,22 @@ _ANY_SPEAKER_HZ = (45.0, 800.0)
 _POWER_FLOOR = 1e-11  # below 16-bit noise; keeps digital silence from becoming an outlier
 
 
+def pitch_percentiles(
+    clips: Iterable[NDArray], sample_rate: int, percentiles: Sequence[float]
+) -> list[float] | None:
+    """In Hz, over the voiced frames, if there are any."""
+    tracks = (
+        pyworld.dio(_doubles(c), sample_rate, *_ANY_SPEAKER_HZ, frame_period=10.0) for c in clips
+    )
+    voiced = [f0 for track, _ in tracks for f0 in track if f0]
+    return np.percentile(voiced, percentiles).tolist() if voiced else None
+
+
 def find_f0_range(clips: Iterable[NDArray], sample_rate: int) -> tuple[float, float]:
     """Bounds for the pitch tracker that hold the speaker's range, and few octave errors."""
-    tracks = [
-        pyworld.dio(_doubles(samples), sample_rate, *_ANY_SPEAKER_HZ, frame_period=10.0)[0]
-        for samples in clips
-    ]
-    f0 = np.concatenate(tracks)
-    if not f0.any():
+    if not (quartiles := pitch_percentiles(clips, sample_rate, [25, 75])):
         raise CorpusError("the recordings hold no voiced speech")
-    low, high = np.percentile(f0[f0 > 0], [25, 75])
+    low, high = quartiles
     return max(round(0.6 * low), _ANY_SPEAKER_HZ[0]), min(round(2 * high), _ANY_SPEAKER_HZ[1])
 
 

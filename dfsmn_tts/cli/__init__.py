@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from dfsmn_tts import __version__
-from dfsmn_tts.cli import phonemes, say, train
+from dfsmn_tts.cli import bench, check, compare, info, phonemes, say, serve, train
 from dfsmn_tts.errors import DfsmnError
 
-COMMANDS = (say, phonemes, train)
+COMMANDS = (say, phonemes, info, serve, check, train, compare, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -49,6 +49,13 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         module.add_arguments(command)
     # argparse cannot take positional arguments on both sides of an option.
     arguments, rest = parser.parse_known_args(argv)
+    if (
+        len(rest) == 1
+        and getattr(arguments, "text", "") is None
+        and not arguments.file
+        and rest[0][:2] != "--"
+    ):
+        arguments.text = rest.pop()  # such as "-5°C"
     if rest and (not hasattr(arguments, "overrides") or any(a.startswith("-") for a in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:

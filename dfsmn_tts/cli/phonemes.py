@@ -2,22 +2,33 @@
 
 import argparse
 import json
+import logging
 
-from dfsmn_tts.cli.inputs import add_text_arguments, text_lines
+from dfsmn_tts.cli.inputs import (
+    add_language_arguments,
+    add_text_arguments,
+    front_end_for,
+    text_lines,
+)
+from dfsmn_tts.errors import UnsayableError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
-    parser.add_argument("--lang", default="en", help="default: en")
+    add_language_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one object for each line")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dfsmn_tts.text import load_front_end
-
-    front_end = load_front_end(arguments.lang)
+    front_end, reported = front_end_for(arguments), set[str]()
     for line in text_lines(arguments):
-        words = front_end.words(line)
+        try:
+            words = list(front_end.words(line, reported))
+        except UnsayableError as error:
+            words = []
+            if not reported.issuperset(error.scripts):
+                logging.getLogger(__name__).warning("%s", error)
+                reported.update(error.scripts)
         if arguments.json:
             print(json.dumps({"words": [word.as_dict() for word in words]}), flush=True)
         else:

@@ -1,31 +1,119 @@
-"""Speak text."""
+"""Speak text, to the speakers or to a file."""
 
 import argparse
 import os
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dfsmn_tts.cli.inputs import add_text_arguments, text_lines
+from dfsmn_tts.cli.inputs import add_lexicon_argument, add_text_arguments, reads_stdin, text_pieces
+from dfsmn_tts.errors import ConfigError, DfsmnError
+from dfsmn_tts.files import atomic_path
+
+if TYPE_CHECKING:
+    from dfsmn_tts import Audio, Voice
+    from dfsmn_tts.audio.io import Samples
+
+_RATES = range(8000, 192_001)
+_BOOK_BYTES = 20_000  # a longer file gets a progress bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
-    parser.add_argument("-o", "--output", metavar="OUT", required=True, help="a file, or - for a pipe")
+    output = (
+        "a .wav, .flac, .mp3 or .ogg file, or - for a WAV on standard output (default: play it)"
+    )
+    parser.add_argument("-o", "--output", metavar="OUT", help=output)
+    parser.add_argument(
+        "--raw", action="store_true", help="write 16-bit little-endian PCM, no header"
+    )
     parser.add_argument("--voice", metavar="FILE", help="default: the bundled English voice")
     parser.add_argument("--speed", type=float, default=1.0, help="0.25 to 4")
     parser.add_argument("--pitch", type=float, default=0.0, help="semitones, -12 to 12")
     parser.add_argument("--volume", type=float, default=1.0, help="0 to 4")
+    parser.add_argument("--sample-rate", type=int, metavar="HZ", help="default: the voice's")
+    parser.add_argument("--ssml", action="store_true", help="the text is SSML")
+    parser.add_argument(
+        "--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file"
+    )
+    add_lexicon_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only spin on our small products
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # its threads only spin on our small products
     from dfsmn_tts import Voice
+    from dfsmn_tts.audio.io import resample_stream
+
+    _check(arguments)
+    voice = Voice.load(arguments.voice, arguments.lexicon)
+    rate = arguments.sample_rate or voice.sample_rate
+    with ExitStack() as stack:
+        chunks = _speak(voice, arguments)
+        if arguments.timings:
+            from dfsmn_tts.runtime.timings import recording
+
+            chunks = stack.enter_context(recording(chunks, arguments.timings))
+        _send(
+            resample_stream((chunk.samples for chunk in chunks), voice.sample_rate, rate),
+            rate,
+            arguments,
+        )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    if arguments.sample_rate is not None and arguments.sample_rate not in _RATES:
+        raise ConfigError(f"--sample-rate goes from {_RATES[0]} to {_RATES[-1]}")
+    if arguments.output == "-" and sys.stdout.isatty():
+        raise DfsmnError("-o - writes audio to standard output, which is a terminal; pipe it")
+    inputs = [Path(p).resolve() for p in (arguments.file, arguments.voice, arguments.lexicon) if p]
+    for output in (arguments.output, arguments.timings):
+        if output and output != "-" and Path(output).resolve() in inputs:
+            raise DfsmnError(f"{output} is also an input, and would be overwritten")
+
+
+def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
+    from dfsmn_tts.runtime.script import Settings
+
+    settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
+    pieces = text_pieces(arguments)
+    if reads_stdin(arguments) and not arguments.ssml:
+        from dfsmn_tts.cli.bursts import bursts
+
+        return voice.perform(voice.script_of_texts(bursts(pieces), settings))
+    if (
+        arguments.file
+        and arguments.file.is_file()
+        and (size := arguments.file.stat().st_size) > _BOOK_BYTES
+    ):
+        pieces = _with_progress(pieces, size)
+    return voice.perform(voice.script(pieces, settings, arguments.ssml))
+
+
+def _with_progress(pieces: Iterable[str], size: int) -> Iterator[str]:
+    from tqdm import tqdm
+
+    with tqdm(total=size, unit="B", unit_scale=True, disable=None) as bar:
+        for piece in pieces:
+            yield piece
+            bar.update(len(piece.encode()))
+
+
+def _send(chunks: Iterable["Samples"], rate: int, arguments: argparse.Namespace) -> None:
     from dfsmn_tts.audio import io
 
-    voice = Voice.load(arguments.voice)
-    text = "".join(text_lines(arguments))
-    stream = voice.stream(text, speed=arguments.speed, pitch=arguments.pitch, volume=arguments.volume)
-    chunks = (chunk.samples for chunk in stream)
-    if arguments.output == "-":
-        io.write_wav(sys.stdout.buffer, chunks, voice.sample_rate)
+    output = arguments.output
+    if output == "-" or (output is None and arguments.raw and not sys.stdout.isatty()):
+        io.write_pcm(sys.stdout.buffer, chunks, b"" if arguments.raw else io.wav_header(rate))
+    elif output is None:
+        from dfsmn_tts.audio.playback import play
+
+        play(chunks, rate)
+    elif arguments.raw:
+        with atomic_path(output) as scratch, scratch.open("wb") as file:
+            io.write_pcm(file, chunks)
     else:
-        io.write(arguments.output, chunks, voice.sample_rate)
+        io.write(output, chunks, rate)

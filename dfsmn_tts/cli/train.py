@@ -1,26 +1,55 @@
 """Train a voice from recordings and their transcripts."""
 
 import argparse
+import shlex
 from pathlib import Path
 
+from dfsmn_tts.cli.inputs import add_language_arguments
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+
+def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(extra="train")
     parser.add_argument("corpus", type=Path, help="the folder of recordings")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--lang", help="the corpus's language (default: en)")
-    stages = "0 corpus, 1 text, 2 features, 3 align, 4 train, 5 export, 6 synthesize, 7 evaluate"
-    parser.add_argument("--stage", type=int, default=0, metavar="N", help=f"start at: {stages}")
-    parser.add_argument("--stop-stage", type=int, default=7, metavar="N", help="stop after")
+    add_language_arguments(parser)
+    parser.add_argument("--labels", metavar="DIR", help="HTS labels, in place of stages 1 and 3")
+    parser.add_argument("--questions", metavar="FILE", help="the question file for --labels")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as model=blstm")
 
 
+def experiment_options(arguments: argparse.Namespace) -> dict[str, str]:
+    """The options that stand for settings. They bypass Hydra, whose grammar trips on paths."""
+    options = {
+        "corpus.language": arguments.lang,
+        "corpus.lexicon": arguments.lexicon,
+        "align.labels": arguments.labels,
+        "align.questions": arguments.questions,
+        "train.start_from": getattr(arguments, "start_from", None),
+    }
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_experiment_arguments(parser)
+    stages = "0 corpus, 1 text, 2 features, 3 align, 4 train, 5 export, 6 synthesize, 7 evaluate"
+    parser.add_argument("--stage", type=int, default=0, metavar="N", help=f"start at: {stages}")
+    parser.add_argument("--stop-stage", type=int, default=7, metavar="N", help="stop after")
+    start = (
+        "adapt this voice file, or bundled, or none (default: bundled, under 30 minutes of audio)"
+    )
+    parser.add_argument("--from", dest="start_from", metavar="VOICE", help=start)
+
+
 def run(arguments: argparse.Namespace) -> None:
-    from dfsmn_tts.training import pipeline
+    from dfsmn_tts.training import distributed, pipeline
     from dfsmn_tts.training.config import load_config
     from dfsmn_tts.training.experiment import Experiment
 
-    language = [f"corpus.language={arguments.lang}"] if arguments.lang else []
-    config, out = load_config([*arguments.overrides, *language]), arguments.out
+    config, out = load_config(arguments.overrides, experiment_options(arguments)), arguments.out
     experiment = Experiment(config, arguments.corpus, out / "data", out)
     pipeline.run(experiment, arguments.stage, arguments.stop_stage)
+    if distributed.rank() == 0 and arguments.stop_stage >= 6:
+        print(f"Samples are in {experiment.synthesized}")
+    if distributed.rank() == 0 and arguments.stop_stage >= 5 and not config.align.labels:
+        voice = shlex.quote(str(experiment.voice_file))
+        print(f'Speak with it: dfsmn-tts say --voice {voice} "Hello there." -o hello.wav')

@@ -15,6 +15,7 @@ from dfsmn_tts.audio.level import speech_rms
 from dfsmn_tts.corpus.clip import Clip, Skipped
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text import FrontEnd
+from dfsmn_tts.text.words import Word
 
 MAX_CLIP_S = 60.0
 _MIN_CLIP_S = 0.1
@@ -46,9 +47,10 @@ class Survey:
         return Counter(recording.sample_rate for recording in self.usable)
 
 
-def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd) -> Survey:
+def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Survey:
+    """Without a front end, the transcripts are not looked at."""
     result, seen = Survey(), set()
-    clips, phones = [], []
+    clips, phones, reported = [], [], set[str]()
     for entry in entries:
         if isinstance(entry, Skipped):
             result.skipped.append(entry)
@@ -57,8 +59,7 @@ def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd) -> Survey:
         else:
             seen.add(entry.id)
             try:
-                words = front_end.words(entry.text)
-                phones.append(sum(len(token.phones) for word in words for token in word.tokens))
+                phones.append(front_end and _count_phones(front_end.words(entry.text, reported)))
                 clips.append(entry)
             except TextError as error:
                 result.skipped.append(Skipped(entry.id, str(error)))
@@ -71,11 +72,15 @@ def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd) -> Survey:
     return result
 
 
-def _check(clip: Clip, phones: int) -> Recording | Skipped:
+def _count_phones(words: Iterable[Word]) -> int:
+    return sum(len(token.phones) for word in words for token in word.tokens)
+
+
+def _check(clip: Clip, phones: int | None) -> Recording | Skipped:
     path = Path(clip.audio)
     if not path.is_file():
         return Skipped(clip.id, f"missing audio: {path}")
-    if not phones:
+    if phones == 0:
         return Skipped(clip.id, "empty transcript")
     if not path.stat().st_size:
         return Skipped(clip.id, f"empty audio: {path}")
@@ -92,7 +97,7 @@ def _check(clip: Clip, phones: int) -> Recording | Skipped:
     return Recording(clip, rate, len(samples) / rate, digest)
 
 
-def _fault(samples: np.ndarray, rate: int, phones: int) -> str | None:
+def _fault(samples: np.ndarray, rate: int, phones: int | None) -> str | None:
     if len(samples) < _MIN_CLIP_S * rate:
         return f"empty audio: {len(samples)} samples"
     if not np.isfinite(samples).all():
@@ -100,6 +105,8 @@ def _fault(samples: np.ndarray, rate: int, phones: int) -> str | None:
     level = speech_rms(samples, rate)
     if level < _SILENT_RMS:
         return "silent audio"
+    if phones is None:
+        return None
     loud = np.flatnonzero(np.abs(samples - samples.mean()) > level / 2)
     spoken_s = (loud[-1] - loud[0] + 1) / rate
     slowest, fastest = _PHONES_PER_S

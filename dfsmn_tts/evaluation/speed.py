@@ -2,6 +2,7 @@
 
 import platform
 import re
+import statistics
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,7 +11,9 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-def times_real_time(speak: Callable[[Item], float], items: Sequence[Item], passes: int = 3) -> float:
+def times_real_time(
+    speak: Callable[[Item], float], items: Sequence[Item], passes: int = 3
+) -> float:
     """The best of `passes` over `items`. `speak` returns the seconds of speech that it made."""
     best = 0.0
     for _ in range(passes):
@@ -18,6 +21,15 @@ def times_real_time(speak: Callable[[Item], float], items: Sequence[Item], passe
         seconds = sum(map(speak, items))
         best = max(best, seconds / (time.perf_counter() - started))
     return best
+
+
+def median_wait_ms(start: Callable[[Item], object], items: Sequence[Item]) -> float:
+    waits = []
+    for item in items:
+        started = time.perf_counter()
+        start(item)
+        waits.append(time.perf_counter() - started)
+    return 1000 * statistics.median(waits)
 
 
 def processor() -> str:

@@ -12,7 +12,7 @@ class LetterToSound(nn.Module):
     """
 
     def __init__(
-        self, letters: int, labels: int, hidden: int = 480, blocks: int = 6, steps: int = 2
+        self, letters: int, labels: int, hidden: int = 384, blocks: int = 8, steps: int = 2
     ) -> None:
         super().__init__()
         self.labels = labels
@@ -22,10 +22,10 @@ class LetterToSound(nn.Module):
             steps * labels,
             hidden,
             blocks=blocks,
-            lookback_order=4,
-            lookahead_order=4,
+            lookback_order=3,
+            lookahead_order=3,
             layer_norm=True,
-            dropout=0.15,
+            dropout=0.25,
         )
 
     def forward(self, letters: Tensor) -> Tensor:

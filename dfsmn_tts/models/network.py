@@ -9,9 +9,10 @@ from torch import Tensor, nn
 class Network(nn.Module):
     """Maps [batch, steps, inputs] to [batch, steps, outputs], whole or piece by piece."""
 
-    output_size: int
     lookahead: float
     """No output depends on input more than this many steps later."""
+    chunk: int | None = None
+    """If set, `stream` reads overlapping windows of `lookahead + 1` steps, this far apart."""
 
     def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
         """`lengths` [batch] gives the true length of each sequence in a padded batch."""

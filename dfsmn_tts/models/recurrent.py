@@ -1,11 +1,66 @@
-"""The recurrent baselines."""
+"""The recurrent baselines: a ReLU layer, recurrent layers, and a linear output."""
 
 import math
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
 
+from dfsmn_tts.models.cells import CoupledLSTM, PeepholeLSTM
 from dfsmn_tts.models.network import Dropout, Network, dense_layers
+
+CELLS: dict[str, Callable[..., nn.Module]] = {
+    "rnn": nn.RNN,
+    "gru": nn.GRU,
+    "lstm": nn.LSTM,
+    "lstm_peephole": PeepholeLSTM,
+    "lstm_coupled": CoupledLSTM,
+}
+
+
+class Recurrent(Network):
+    """Runs forwards only, with one of `CELLS`."""
+
+    lookahead = 0
+
+    def __init__(
+        self,
+        cell: str,
+        input_size: int,
+        output_size: int,
+        hidden: int = 512,
+        cells: int = 256,
+        layers: int = 3,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self._parts = 2 if cell.startswith("lstm") else 1  # of each layer's state
+        self.input = dense_layers([input_size, hidden], dropout)
+        sizes = [hidden] + [cells] * (layers - 1)
+        self.layers = nn.ModuleList(CELLS[cell](size, cells, batch_first=True) for size in sizes)
+        self.dropout = Dropout(dropout)
+        self.output = nn.Linear(cells, output_size)
+
+    def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
+        state = [part.expand(-1, len(inputs), -1).contiguous() for part in self.initial_state()]
+        return self.stream(inputs, state, 1)[0]
+
+    def initial_state(self) -> list[Tensor]:
+        weight = self.output.weight
+        return [
+            weight.new_zeros(1, 1, weight.shape[1]) for _ in range(self._parts * len(self.layers))
+        ]
+
+    def stream(
+        self, inputs: Tensor, state: Sequence[Tensor], flush: int
+    ) -> tuple[Tensor, list[Tensor]]:
+        hidden, new_state = self.input(inputs), []
+        for number, layer in enumerate(self.layers):
+            own = tuple(state[self._parts * number : self._parts * (number + 1)])
+            hidden, reached = layer(hidden, own if self._parts > 1 else own[0])
+            new_state += reached if self._parts > 1 else [reached]
+            hidden = self.dropout(hidden)
+        return self.output(hidden), new_state
 
 
 def reverse(inputs: Tensor, lengths: Tensor | None) -> Tensor:
@@ -18,7 +73,7 @@ def reverse(inputs: Tensor, lengths: Tensor | None) -> Tensor:
 
 
 class BLSTM(Network):
-    """A ReLU layer, `layers` LSTM layers of `cells` in each direction, and a linear output."""
+    """`layers` LSTM layers of `cells` in each direction. It waits for the whole sequence."""
 
     lookahead = math.inf
 
@@ -33,7 +88,7 @@ class BLSTM(Network):
     ) -> None:
         super().__init__()
         sizes = [hidden] + [2 * cells] * (layers - 1)
-        self.output_size = output_size
+        self.cells = cells
         self.input = dense_layers([input_size, hidden], dropout)
         # One module for each direction: packed sequences would lose the CPU's fused kernel.
         self.forwards = nn.ModuleList(nn.LSTM(size, cells, batch_first=True) for size in sizes)
@@ -43,7 +98,78 @@ class BLSTM(Network):
 
     def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
         hidden = self.input(inputs)
-        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            future = reverse(backwards(reverse(hidden, lengths))[0], lengths)
-            hidden = self.dropout(torch.cat([forwards(hidden)[0], future], dim=-1))
+        for number, forwards in enumerate(self.forwards):
+            hidden = self._join(number, forwards(hidden)[0], hidden, lengths)
         return self.output(hidden)
+
+    def _join(self, layer: int, past: Tensor, hidden: Tensor, lengths: Tensor | None) -> Tensor:
+        future = reverse(self.backwards[layer](reverse(hidden, lengths))[0], lengths)
+        return self.dropout(torch.cat([past, future], dim=-1))
+
+
+class LatencyControlledBLSTM(BLSTM):
+    """A BLSTM over windows of `chunk` steps and `right_context` more.
+
+    The forward state is carried from the end of the chunk. The backward state starts at zero.
+    """
+
+    chunk: int
+
+    def __init__(
+        self,
+        input_size: int,
+        output_size: int,
+        hidden: int = 512,
+        cells: int = 256,
+        layers: int = 3,
+        chunk: int = 40,
+        right_context: int = 20,
+        dropout: float = 0.0,
+    ) -> None:
+        if chunk < 1:
+            raise ValueError("chunk must be at least 1")
+        super().__init__(input_size, output_size, hidden, cells, layers, dropout)
+        self.chunk, self.lookahead = chunk, chunk - 1 + right_context
+        self.window = chunk + right_context
+
+    def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
+        (batch, steps, _), chunk = inputs.shape, self.chunk
+        starts = torch.arange(0, steps, chunk, device=inputs.device)
+        lengths = starts.new_full((batch,), steps) if lengths is None else lengths.to(starts.device)
+        filled = (lengths - starts[:, None]).clamp(1, self.window).flatten()
+        padded = nn.functional.pad(self.input(inputs), (0, 0, 0, self.window))
+        # All windows as one batch. Only the forward pass over the chunks has to go in turn.
+        hidden = torch.cat([padded[:, start : start + self.window] for start in starts.tolist()])
+        for number, forwards in enumerate(self.forwards):
+            state, parts, ends = None, [], []
+            for part in hidden[:, :chunk].split(batch):
+                outputs, state = forwards(part, state)
+                parts.append(outputs)
+                ends.append(state)
+            past = torch.cat(parts)
+            if self.window > chunk:
+                state = tuple(torch.cat(side, dim=1) for side in zip(*ends, strict=True))
+                past = torch.cat([past, forwards(hidden[:, chunk:], state)[0]], dim=1)
+            hidden = self._join(number, past, hidden, filled)
+        return self.output(torch.cat(hidden[:, :chunk].split(batch), dim=1)[:, :steps])
+
+    def initial_state(self) -> list[Tensor]:
+        return [
+            self.output.weight.new_zeros(1, 1, self.cells) for _ in range(2 * len(self.forwards))
+        ]
+
+    def stream(
+        self, inputs: Tensor, state: Sequence[Tensor], flush: int
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Reads one window, or what the sequence has left of it, and returns its chunk."""
+        hidden, new_state = self.input(inputs), []
+        for number, forwards in enumerate(self.forwards):
+            past, reached = forwards(
+                hidden[:, : self.chunk], tuple(state[2 * number : 2 * number + 2])
+            )
+            new_state += reached
+            # One spare step, since the last window may have no right context to run on.
+            context = torch.cat([hidden[:, self.chunk :], hidden[:, :1]], dim=1)
+            past = torch.cat([past, forwards(context, reached)[0][:, :-1]], dim=1)
+            hidden = self._join(number, past, hidden, None)
+        return self.output(hidden)[:, : self.chunk], new_state

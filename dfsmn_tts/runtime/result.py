@@ -1,21 +1,47 @@
 """Speech, as callers receive it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dfsmn_tts.audio import io
 from dfsmn_tts.files import StrPath
 from dfsmn_tts.text.words import Word
 
 
+class Mark(NamedTuple):
+    """Where an SSML `mark` falls in the audio."""
+
+    name: str
+    time_s: float
+
+
 @dataclass(frozen=True, eq=False)
 class Audio:
-    """A whole text, or one chunk of a stream."""
+    """A whole text, or one chunk of a stream. Times count from the start of the whole text."""
 
     samples: io.Samples
     """Mono float32, within ±1."""
     sample_rate: int
-    words: list[Word]
-    """The words that start here. Their times count from the start of the whole text."""
+    f0_hz: NDArray[np.float32]
+    """The pitch of evenly spaced frames, about 5 ms each; zero where unvoiced."""
+    words: list[Word] = field(default_factory=list)
+    """The words that start here."""
+    marks: list[Mark] = field(default_factory=list)
+
+    @classmethod
+    def join(cls, chunks: Iterable["Audio"]) -> "Audio":
+        parts = list(chunks)
+        return cls(
+            np.concatenate([part.samples for part in parts]),
+            parts[0].sample_rate,
+            np.concatenate([part.f0_hz for part in parts]),
+            [word for part in parts for word in part.words],
+            [mark for part in parts for mark in part.marks],
+        )
 
     @property
     def duration_s(self) -> float:

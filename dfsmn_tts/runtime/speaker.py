@@ -1,6 +1,5 @@
 """Speaks one utterance: tokens to durations, frames and samples."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,16 +8,30 @@ from numpy.typing import NDArray
 
 from dfsmn_tts.audio import level
 from dfsmn_tts.audio.cepstrum import post_filter
-from dfsmn_tts.audio.io import Samples
-from dfsmn_tts.audio.parameters import LOG_F0, FrameSpec
+from dfsmn_tts.audio.parameters import LOG_F0, Frames, FrameSpec, f0_hz
 from dfsmn_tts.audio.source_filter import Synthesizer
-from dfsmn_tts.runtime.acoustics import Acoustics
-from dfsmn_tts.runtime.settings import Settings
+from dfsmn_tts.runtime import prosody
+from dfsmn_tts.runtime.acoustics import Acoustics, StreamingGraph, refine
+from dfsmn_tts.runtime.result import Audio
+from dfsmn_tts.runtime.script import Settings
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text.features import FeatureLayout, Phones, describe
-from dfsmn_tts.text.words import Token
+from dfsmn_tts.text.utterances import place_pauses
+from dfsmn_tts.text.words import Break, Token
 
-_MAX_STATE_FRAMES = 100
+_SMALLEST_GAIN = 1e-6
+
+
+class Delivery(NamedTuple):
+    """For each frame. Log F0 is the mean, plus the model's deviation × factor, plus offset."""
+
+    f0_factors: NDArray
+    f0_offsets: NDArray
+    gains: NDArray
+
+    @classmethod
+    def as_predicted(cls, frames: int) -> "Delivery":
+        return cls(np.ones(frames), np.zeros(frames), np.ones(frames))
 
 
 class Plan(NamedTuple):
@@ -27,35 +40,71 @@ class Plan(NamedTuple):
     phones: Phones
     encoding: NDArray
     durations: NDArray[np.int64]
+    """[phones, states]"""
+    delivery: Delivery
 
 
 class Speaker:
     """Holds no state between calls, so utterances can be spoken in any order, on any thread."""
 
     def __init__(self, file: VoiceFile) -> None:
-        self.spec = FrameSpec(**file.manifest["frames"])
+        manifest = file.manifest
+        self.spec = FrameSpec(**manifest["frames"])
+        self.speech = prosody.Speech(**manifest["speech"])
         self.acoustics = Acoustics(file)
-        self._layout = FeatureLayout.from_dict(file.manifest["inputs"]["layout"])
-        self._post_filter = float(file.manifest["post_filter"])
+        layout = manifest["inputs"]["layout"]  # none in a voice that reads HTS labels
+        self._layout = layout and FeatureLayout.from_dict(layout)
+        self._post_filter = float(manifest["post_filter"])
+        refiner = manifest["refiner"]
+        self._refiner = StreamingGraph(file.graphs["refiner"], refiner) if refiner else None
+        self._fade = np.linspace(1, 0, self.spec.hop, dtype=np.float32)
 
-    def plan(self, tokens: Sequence[Token], settings: Settings) -> Plan:
-        phones = describe(tokens)
+    def plan(
+        self,
+        tokens: Sequence[Token],
+        settings: Sequence[Settings],
+        longest_edges: tuple[int | None, int | None] = (None, None),
+    ) -> Plan:
+        """Each token has its settings. `longest_edges` limits the frames of the outer pauses."""
+        phones = describe(tokens, place_pauses(tokens))
         encoding, lengths = self.acoustics.encode(self._layout.encode(phones))
-        lengths = np.minimum(lengths, _MAX_STATE_FRAMES) / settings.speed
-        return Plan(phones, encoding, whole_frames(lengths))
+        owners = np.array(phones.tokens)
+        speeds, pitches, volumes = np.array(settings)[np.maximum.accumulate(owners).clip(0)].T
+        lengths = prosody.stretch(lengths, owners < 0, self.speech.duration_spread)
+        durations = prosody.whole_frames(lengths / speeds[:, None])
+        for pause, most in zip((0, -1), longest_edges, strict=True):
+            if most is not None:
+                prosody.shorten(durations[pause], max(1, most))
+        frames = durations.sum(axis=1)
+        offsets = prosody.frame_values(pitches * prosody.SEMITONE, frames)
+        factors = np.full_like(offsets, self.speech.f0_spread)
+        if Break.RISING in tokens[-1].break_after:
+            share, rise = prosody.question_rise(tokens, phones, frames)
+            factors, offsets = factors * (1 - share), offsets + share * rise
+        gains = prosody.frame_values(volumes, frames)
+        return Plan(phones, encoding, durations, Delivery(factors, offsets, gains))
 
-    def render(self, plan: Plan, settings: Settings, chunk_sizes: Iterable[int]) -> Iterator[Samples]:
-        """The samples in chunks. The last is the filters' ringing, after the plan's last frame."""
-        synthesizer = Synthesizer(self.spec)
-        for frames in self.acoustics.decode(plan.encoding, plan.durations, chunk_sizes):
-            frames = post_filter(frames, self.spec, self._post_filter)
-            frames[:, LOG_F0] += settings.pitch * math.log(2) / 12
-            yield level.limit(synthesizer(frames) * np.float32(settings.volume))
-        yield level.limit(synthesizer.tail * np.float32(settings.volume))
+    def render(self, plan: Plan, chunk_sizes: Iterable[int]) -> Iterator[Audio]:
+        pieces = self.acoustics.decode(plan.encoding, plan.durations, chunk_sizes)
+        return self.vocode(pieces, plan.delivery)
 
+    def vocode(self, pieces: Iterable[Frames], delivery: Delivery) -> Iterator[Audio]:
+        """The model's frames, in pieces, to samples."""
+        spec, synthesizer, mean = self.spec, Synthesizer(self.spec), self.speech.log_f0
+        total, done, is_audible = len(delivery.gains), 0, delivery.gains.any()
+        for predicted, corrections in self._sharpened(pieces, total):
+            frames, rows = predicted.copy(), slice(done, done := done + len(predicted))
+            deviations = (frames[:, LOG_F0] - mean) * delivery.f0_factors[rows]
+            frames[:, LOG_F0] = mean + deviations + delivery.f0_offsets[rows]
+            frames[:, 0] += np.log(np.maximum(delivery.gains[rows], _SMALLEST_GAIN))
+            samples = synthesizer(frames, corrections) * is_audible
+            if done == total:  # the filters' ringing is cut off here
+                samples[-spec.hop :] *= self._fade
+            yield Audio(level.limit(samples), spec.sample_rate, f0_hz(frames).astype(np.float32))
 
-def whole_frames(lengths: NDArray) -> NDArray[np.int64]:
-    """Rounds durations [phones, states] without drift. However fast, each phone keeps a frame."""
-    lengths = lengths * np.maximum(1, 1.001 / lengths.sum(axis=1, keepdims=True))
-    ends = np.rint(np.cumsum(lengths, dtype=np.float64)).astype(np.int64)
-    return np.diff(ends, prepend=0).reshape(lengths.shape)
+    def _sharpened(
+        self, pieces: Iterable[Frames], total: int
+    ) -> Iterator[tuple[Frames, NDArray | None]]:
+        if self._refiner:
+            return refine(self._refiner, pieces, total)
+        return ((post_filter(f, self.spec, self._post_filter), None) for f in pieces if len(f))

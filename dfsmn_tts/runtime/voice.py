@@ -1,102 +1,105 @@
 """`Voice`: text in, audio out."""
 
-from collections import deque
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 
-import numpy as np
-
-from dfsmn_tts.errors import TextError, VoiceError
+from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.files import ASSETS, StrPath
 from dfsmn_tts.runtime.acoustics import MAX_CHUNK
+from dfsmn_tts.runtime.performance import Performance
 from dfsmn_tts.runtime.result import Audio
-from dfsmn_tts.runtime.settings import Settings
-from dfsmn_tts.runtime.speaker import Plan, Speaker
+from dfsmn_tts.runtime.script import Cue, Script, Settings
+from dfsmn_tts.runtime.speaker import Speaker
 from dfsmn_tts.runtime.voice_file import VoiceFile, damaged
-from dfsmn_tts.text import LANGUAGES, load_front_end
-from dfsmn_tts.text.utterances import Utterance, utterances
-from dfsmn_tts.text.words import Break, Word
+from dfsmn_tts.text import LANGUAGES, FrontEnd, load_front_end
+from dfsmn_tts.text.lexicon import LexiconSource, load_lexicon
 
 BUNDLED_VOICE = ASSETS / "en" / "slt.dfsmn"
 
 # In frames. A short first chunk is heard sooner; long ones cost less.
-_GROWING_CHUNKS = (40, 200)
-_STREAM_CHUNK = 1024
-_SENTENCE_GAP_S, _PARAGRAPH_GAP_S = 0.25, 0.7
+_FIRST_CHUNK, _STREAM_CHUNK = 48, 1024
 
 
 class Voice:
     """Safe to share between threads. The same text and settings give the same samples."""
 
-    def __init__(self, speaker: Speaker, language: str) -> None:
-        self.speaker = speaker
-        self.language = language
+    def __init__(self, speaker: Speaker, front_end: FrontEnd, language: str) -> None:
+        self.speaker, self.front_end, self.language = speaker, front_end, language
         self.sample_rate = speaker.spec.sample_rate
-        self.front_end = load_front_end(language)
 
     @classmethod
-    def load(cls, path: StrPath | None = None) -> "Voice":
-        """Opens a `.dfsmn` file, or else the bundled English voice."""
+    def load(cls, path: StrPath | None = None, lexicon: LexiconSource = None) -> "Voice":
+        """Opens a `.dfsmn` file, or else the bundled English voice.
+
+        `lexicon` is a file or a mapping of words to readings, which go ahead of all others.
+        """
         path = BUNDLED_VOICE if path is None else path
         file = VoiceFile.read(path)
         try:
-            speaker, language = Speaker(file), file.manifest["inputs"]["language"]
+            speaker, inputs = Speaker(file), file.manifest["inputs"]
+            language, trained_with = inputs["language"], load_lexicon(inputs["lexicon"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(path, error) from None
+        if language is None:
+            raise VoiceError(f"{path} was trained on HTS labels, and cannot read text")
         if language not in LANGUAGES:
             raise VoiceError(f"{path} speaks {language!r}, which this release cannot read")
-        return cls(speaker, language)
+        return cls(
+            speaker, load_front_end(language, trained_with | load_lexicon(lexicon)), language
+        )
 
     def synthesize(
-        self, text: str, *, speed: float = 1.0, pitch: float = 0.0, volume: float = 1.0
+        self,
+        text: str,
+        *,
+        speed: float = 1.0,
+        pitch: float = 0.0,
+        volume: float = 1.0,
+        ssml: bool = False,
     ) -> Audio:
         """Says all of `text`. `speed` and `volume` are factors; `pitch` is in semitones."""
-        settings = Settings(speed, pitch, volume)
-        chunks = list(self.speak(self.front_end.words(text), settings, repeat(MAX_CHUNK)))
-        samples = np.concatenate([chunk.samples for chunk in chunks])
-        return Audio(samples, self.sample_rate, [word for chunk in chunks for word in chunk.words])
+        script = self.script(text, Settings(speed, pitch, volume), ssml)
+        return Audio.join(Performance(self.speaker, script, repeat(MAX_CHUNK)))
 
     def stream(
-        self, text: str, *, speed: float = 1.0, pitch: float = 0.0, volume: float = 1.0
+        self,
+        text: str | Iterable[str],
+        *,
+        speed: float = 1.0,
+        pitch: float = 0.0,
+        volume: float = 1.0,
+        ssml: bool = False,
     ) -> Iterator[Audio]:
-        """The audio of `synthesize` in chunks, each made when it is asked for."""
-        sizes = chain(_GROWING_CHUNKS, repeat(_STREAM_CHUNK))
-        return self.speak(self.front_end.words(text), Settings(speed, pitch, volume), sizes)
+        """The audio of `synthesize` in chunks, each made when it is asked for.
 
-    def speak(
-        self, words: Iterable[Word], settings: Settings, chunk_sizes: Iterator[int]
-    ) -> Iterator[Audio]:
-        """`stream` for words from the front end, with each chunk's size given in frames."""
-        position, gap_s = 0, 0.0
-        for utterance in utterances(words):
-            if gap := round(gap_s / settings.speed * self.sample_rate):
-                yield Audio(np.zeros(gap, np.float32), self.sample_rate, [])
-                position += gap
-            plan = self.speaker.plan([token for _, token in utterance], settings)
-            waiting = self._timed_words(utterance, plan, position)
-            for samples in self.speaker.render(plan, settings, chunk_sizes):
-                position += len(samples)
-                started = []
-                while waiting and waiting[0].start_s < position / self.sample_rate:
-                    started.append(waiting.popleft())
-                yield Audio(samples, self.sample_rate, started)
-            gap_s = _gap_after(utterance[-1][1].break_after)
-        if not position:
-            raise TextError("there is nothing to say: the text has no words")
+        `text` may be pieces that are still arriving, such as a language model's tokens.
+        """
+        is_live = not isinstance(text, str) and not ssml
+        return self.perform(self.script(text, Settings(speed, pitch, volume), ssml, is_live))
 
-    def _timed_words(self, utterance: Utterance, plan: Plan, position: int) -> deque[Word]:
-        """Sets the words' times, and returns those that end in this utterance."""
-        frames = np.cumsum([0, *plan.durations.sum(axis=1)])
-        edges = ((position + frames * self.speaker.spec.hop) / self.sample_rate).tolist()
-        for phone, number in enumerate(plan.phones.tokens):
-            if number >= 0:
-                word = utterance[number][0]
-                word.start_s = min(edges[phone], word.start_s)  # NaN until it is first set
-                word.end_s = edges[phone + 1]
-        return deque(word for word, token in utterance if token is word.tokens[-1])
+    def script(
+        self,
+        text: str | Iterable[str],
+        settings: Settings,
+        ssml: bool = False,
+        is_live: bool = False,
+    ) -> Script:
+        """The first half of `stream`. It raises for bad settings and bad SSML."""
+        settings = settings.checked()
+        if ssml:
+            from dfsmn_tts.runtime.ssml import read_ssml
 
+            mean_hz = math.exp(self.speaker.speech.log_f0)
+            return read_ssml("".join(text), self.front_end, settings, mean_hz)
+        words = self.front_end.words(text, eager=is_live)
+        return Script((Cue(word, settings) for word in words), is_live=is_live)
 
-def _gap_after(kind: Break) -> float:
-    if Break.PARAGRAPH in kind:
-        return _PARAGRAPH_GAP_S
-    return _SENTENCE_GAP_S if Break.SENTENCE in kind else 0.0
+    def script_of_texts(self, texts: Iterable[Iterable[str]], settings: Settings) -> Script:
+        """Several texts as one. The end of each ends a sentence, so it is spoken at once."""
+        return Script(Cue(word, settings) for word in self.front_end.words_of_texts(texts))
+
+    def perform(self, script: Script) -> Iterator[Audio]:
+        """The second half of `stream`."""
+        sizes = chain([_FIRST_CHUNK], repeat(_STREAM_CHUNK))
+        return iter(Performance(self.speaker, script, sizes))

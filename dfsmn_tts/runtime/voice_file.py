@@ -1,5 +1,6 @@
 """The `.dfsmn` file: a zip of `voice.json` and ONNX graphs. See docs/voice-format.md."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dfsmn_tts.errors import VoiceError
-from dfsmn_tts.files import StrPath, atomic_path
+from dfsmn_tts.files import StrPath
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**30
@@ -42,13 +43,15 @@ class VoiceFile:
         except _DAMAGE as error:
             raise damaged(path, error) from None
 
-    def write(self, path: StrPath) -> None:
+    def to_bytes(self) -> bytes:
         """The same voice gives the same bytes. Nothing is compressed, so that it loads quickly."""
         manifest = json.dumps({"format_version": FORMAT_VERSION, **self.manifest}, allow_nan=False)
-        with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest)
             for name, graph in self.graphs.items():
                 archive.writestr(zipfile.ZipInfo(f"{name}.onnx"), graph)
+        return buffer.getvalue()
 
 
 _DAMAGE = (

@@ -138,13 +138,11 @@ def _neighbours(table: NDArray, ids: list[int], window: int) -> NDArray:
     return table[rows].reshape(len(ids), -1)
 
 
-def describe(tokens: Sequence[Token], pauses: Sequence[bool] | None = None) -> Phones:
+def describe(tokens: Sequence[Token], pauses: Sequence[bool]) -> Phones:
     """The phones of an utterance, between two pauses, with their contexts.
 
-    `pauses` says whether the speaker pauses after each token. By default, punctuation decides.
+    `pauses` says whether the speaker pauses after each token.
     """
-    if pauses is None:
-        pauses = [bool(token.break_after) for token in tokens]
     ends = [n + 1 for n, token in enumerate(tokens[:-1]) if pauses[n] or token.break_after]
     phones = Phones([PAUSE], [-1], [Context()])
     for number, (first, end) in enumerate(pairwise([0, *ends, len(tokens)])):

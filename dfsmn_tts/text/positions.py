@@ -8,12 +8,14 @@ def position_size(states: int) -> int:
     return states + 7
 
 
-def frame_positions(durations: NDArray[np.integer], frames_per_step: int = 1) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+def frame_positions(
+    durations: NDArray[np.integer], frames_per_step: int = 1
+) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """Durations in frames [phones, states] → each frame's phone [frames], its place [frames, P].
 
     The place is the state (one-hot), how far through the state and the phone the frame is, the
-    logs of their lengths, and how near the state's start and the phone's two ends are. The last frame
-    is repeated to fill the decoder's last step.
+    logs of their lengths, and how near the state's start and the phone's two ends are. The last
+    frame is repeated to fill the decoder's last step.
     """
     states = durations.shape[1]
     state_lengths, phone_lengths = durations.ravel(), durations.sum(axis=1)

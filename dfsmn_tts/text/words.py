@@ -1,13 +1,11 @@
 """What a front end makes of text, in any language."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntFlag
 from typing import Any, NamedTuple
 
 PAUSE = "pau"
-MAX_TOKEN_PHONES = 64
-"""A front end cuts anything longer into several tokens, so that an utterance stays bounded."""
 
 
 class Break(IntFlag):
@@ -19,6 +17,8 @@ class Break(IntFlag):
     QUESTION = 4 | SENTENCE
     EXCLAMATION = 8 | SENTENCE
     PARAGRAPH = 16 | SENTENCE
+    RISING = 32 | QUESTION
+    """A question whose pitch rises at the end."""
 
 
 class Syllable(NamedTuple):
@@ -38,10 +38,18 @@ class Token:
     pronunciations: tuple[Pronunciation, ...]
     is_function_word: bool = False
     break_after: Break = Break.NONE
+    opens_clause: bool = False
+    """A speaker may take a breath before it."""
 
     @property
     def phones(self) -> list[str]:
         return [phone for syllable in self.pronunciations[0] for phone in syllable.phones]
+
+
+class TimedPhone(NamedTuple):
+    phone: str
+    start_s: float
+    end_s: float
 
 
 @dataclass(slots=True)
@@ -55,6 +63,7 @@ class Word:
     start_s: float = math.nan
     """Seconds from the start of the audio; set when the word is spoken."""
     end_s: float = math.nan
+    timed_phones: list[TimedPhone] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         """The word as `phonemes --json` prints it. A language adds its own fields."""

@@ -9,36 +9,42 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from dfsmn_tts.audio import io, level, source_filter, world
+from dfsmn_tts.audio import io, level, world
 from dfsmn_tts.audio.cepstrum import post_filter
 from dfsmn_tts.evaluation import tables
 from dfsmn_tts.evaluation.distortion import Distortion
-from dfsmn_tts.evaluation.speed import processor, times_real_time
+from dfsmn_tts.evaluation.speed import median_wait_ms, processor, times_real_time
 from dfsmn_tts.files import write_text
-from dfsmn_tts.runtime import Voice
+from dfsmn_tts.runtime import Audio, Voice
 from dfsmn_tts.runtime.acoustics import Acoustics
+from dfsmn_tts.runtime.speaker import Delivery, Speaker
+from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.text.features import FeatureLayout
 from dfsmn_tts.training.align.agreement import agreement_with_labels
 from dfsmn_tts.training.examples import Example, Examples
 from dfsmn_tts.training.experiment import Experiment, file_name, write_json
-from dfsmn_tts.training.fit import trained_model
+from dfsmn_tts.training.fit import load_trained
 
 log = logging.getLogger(__name__)
 
 
 def synthesize_test_set(experiment: Experiment) -> None:
     """With natural durations through each vocoder, and from the text alone."""
-    examples, voice = Examples(experiment), Voice.load(experiment.voice_file)
+    examples, (speaker, voice) = Examples(experiment), _open_voice(experiment)
     spec = examples.spec
     shutil.rmtree(experiment.synthesized, ignore_errors=True)
     for number in tqdm(examples.numbers("test"), "synthesize", disable=None):
         example = examples[number]
-        frames = voice.speaker.acoustics.predict(example.features, example.durations)
-        frames = post_filter(frames, spec, experiment.config.export.post_filter)
+        frames = speaker.acoustics.predict(example.features, example.durations)
+        sharpened = post_filter(frames, spec, experiment.config.export.post_filter)
         versions = {
-            "pyworld": level.limit(world.synthesize(frames, spec)),
-            "source_filter": level.limit(source_filter.synthesize(frames, spec)),
-            "from_text": voice.synthesize(example.text).samples,
+            "pyworld": level.limit(world.synthesize(sharpened, spec)),
+            "source_filter": Audio.join(
+                speaker.vocode([frames], Delivery.as_predicted(len(frames)))
+            ).samples,
         }
+        if voice:
+            versions["from_text"] = voice.synthesize(example.text).samples
         for name, samples in versions.items():
             folder = experiment.synthesized / name
             folder.mkdir(parents=True, exist_ok=True)
@@ -46,56 +52,103 @@ def synthesize_test_set(experiment: Experiment) -> None:
 
 
 def evaluate(experiment: Experiment) -> None:
-    config, examples = experiment.config, Examples(experiment)
-    voice = Voice.load(experiment.voice_file)
-    acoustics, period_s = voice.speaker.acoustics, examples.spec.period_s
-    model, progress = trained_model(experiment, examples)
+    config, examples, (speaker, voice) = (
+        experiment.config,
+        Examples(experiment),
+        _open_voice(experiment),
+    )
+    acoustics, period_s = speaker.acoustics, examples.spec.period_s
+    model, _, progress = load_trained(experiment, examples)
     test = [examples[number] for number in examples.numbers("test")]
     distortion = Distortion(examples.spec)
     for example in test:
         frames = acoustics.predict(example.features, example.durations)
         distortion.add(example.frames[example.is_speech], frames[example.is_speech])
-    with threadpool_limits(1):
-        xrt = times_real_time(lambda e: len(acoustics.predict(e.features, e.durations)) * period_s, test)
-        text_xrt = times_real_time(lambda e: voice.synthesize(e.text).duration_s, test, passes=1)
-    lookahead = math.inf if acoustics.lookahead is None else acoustics.lookahead
+    phones_ahead = max(model.duration.lookahead, model.encoder.lookahead if model.encoder else 0)
     row = {
-        "model": config.model.name,
+        "model": config.label,
         "seed": config.train.seed,
         "params": model.acoustic_size(),
         **distortion.scores(),
-        "lookahead_ms": 1000 * period_s * lookahead,
-        "xrt": xrt,
+        "lookahead_ms": 1000 * period_s * model.frames_per_step * model.decoder.lookahead,
+        "text_ahead_phones": phones_ahead + FeatureLayout.class_window,
+        **_speeds(speaker, voice, test),
         "train_s": progress["train_s"],
+        "refiner_s": progress.get("refiner_s", 0.0),
+        "epochs": config.train.epochs,
+        "learning_rate": config.train.learning_rate,
         "duration_rmse_frames": _duration_rmse(acoustics, test),
         "voice_mb": experiment.voice_file.stat().st_size / 1e6,
-        "text_xrt": text_xrt,
     }
     write_json(experiment.scores_file, {**row, "curve": progress["curve"]})
     write_text(experiment.out / "results.csv", tables.results_csv([row]))
     write_text(experiment.results_file, _report(experiment, examples, row))
-    log.info("MCD %.3f dB on %d test sentences; see %s", row["mcd_db"], len(test), experiment.results_file)
+    log.info(
+        "MCD %.3f dB on %d test sentences; see %s",
+        row["mcd_db"],
+        len(test),
+        experiment.results_file,
+    )
+
+
+def _open_voice(experiment: Experiment) -> tuple[Speaker, Voice | None]:
+    if experiment.config.align.labels:
+        return Speaker(VoiceFile.read(experiment.voice_file)), None
+    voice = Voice.load(experiment.voice_file)
+    return voice.speaker, voice
+
+
+@threadpool_limits.wrap(1)
+def _speeds(speaker: Speaker, voice: Voice | None, test: list[Example]) -> dict[str, float]:
+    def acoustic(example: Example) -> float:
+        return (
+            len(speaker.acoustics.predict(example.features, example.durations))
+            * speaker.spec.period_s
+        )
+
+    speeds = {
+        "xrt": times_real_time(acoustic, test),
+        "text_xrt": math.nan,
+        "first_audio_ms": math.nan,
+    }
+    if voice:
+        speeds["text_xrt"] = times_real_time(
+            lambda e: voice.synthesize(e.text).duration_s, test, passes=1
+        )
+        speeds["first_audio_ms"] = median_wait_ms(lambda e: next(voice.stream(e.text)), test)
+    return speeds
 
 
 def _duration_rmse(acoustics: Acoustics, test: list[Example]) -> float:
-    errors = [(acoustics.encode(e.features)[1] - e.durations).sum(axis=1)[~e.is_pause] for e in test]
+    errors = [
+        (acoustics.encode(e.features)[1] - e.durations).sum(axis=1)[~e.is_pause] for e in test
+    ]
     return float(np.sqrt(np.mean(np.concatenate(errors) ** 2)))
 
 
 def _report(experiment: Experiment, examples: Examples, row: dict[str, Any]) -> str:
     train, valid, test = (len(examples.numbers(split)) for split in ("train", "valid", "test"))
     scores = ["mcd_db", "f0_rmse_hz", "f0_corr", "vuv_pct", "bap_db", "duration_rmse_frames"]
-    costs = ["params", "voice_mb", "lookahead_ms", "xrt", "train_s"]
+    costs = [
+        "params",
+        "voice_mb",
+        "lookahead_ms",
+        "xrt",
+        "text_xrt",
+        "first_audio_ms",
+        "train_s",
+        "refiner_s",
+    ]
     parts = [
         "# Results\n",
         f"{train} sentences train, {valid} validate and {test} test. The scores are those of the\n"
-        "exported voice on the test sentences, with natural state durations, silence left out,\n"
-        "frames pooled and no post-filter.\n",
+        "exported voice on the test sentences, with natural durations "
+        f"({examples.states} states a phone), silence left out,\n"
+        "frames pooled, and no post-filter or refiner.\n",
         tables.results_markdown([row], ["model", *scores]),
         "## Size and speed\n",
-        f"Weights are the acoustic model's, without the duration network. Speed is on one thread of\n"
-        f"{processor()}: the table's is for the graphs alone, and from text to samples it is\n"
-        f"{row['text_xrt']:.0f} times real time.\n",
+        "Weights are the acoustic model's, without the duration network and the refiner.\n"
+        f"Speeds are on one thread of {processor()}: of the acoustic model alone, and from text.\n",
         tables.results_markdown([row], ["model", *costs]),
     ]
     if agreement := agreement_with_labels(experiment):

@@ -12,7 +12,7 @@ from torch import Tensor
 from dfsmn_tts.text.positions import frame_positions
 from dfsmn_tts.training.examples import Examples
 
-_CACHED_EXAMPLES = 2000
+_CACHED_MINUTES = 60
 _LENGTH_JITTER = 0.1
 
 
@@ -31,26 +31,34 @@ class Batches:
     """Sentences of similar length go together. With a `seed`, each epoch draws its own batches."""
 
     def __init__(
-        self, examples: Examples, split: str, size: int, frames_per_step: int, seed: int | None
+        self,
+        examples: Examples,
+        split: str,
+        size: int,
+        frames_per_step: int,
+        seed: int | None = None,
+        share: tuple[int, int] = (0, 1),
     ) -> None:
+        """`share` is this process's rank and the number of processes. Each gets as many batches."""
+        self._rank, self._processes = share
         self._examples, self._size, self._seed = examples, size, seed
         self._frames_per_step = frames_per_step
         self._numbers = np.array(examples.numbers(split))
         self._lengths = np.array([examples.rows[n]["length"] for n in self._numbers])
-        self._arrays = lru_cache(_CACHED_EXAMPLES)(self._read)
+        self._arrays = lru_cache(len(examples.sample(split, _CACHED_MINUTES)))(self._read)
         self.epoch = 0
 
     def __len__(self) -> int:
-        return -(-len(self._numbers) // self._size)
+        return -(-len(self._numbers) // (self._size * self._processes))
 
     def __iter__(self) -> Iterator[Batch]:
-        lengths, order = self._lengths, np.arange(len(self))
+        lengths, order = self._lengths, np.arange(-(-len(self._numbers) // self._size))
         if self._seed is not None:
             random = np.random.default_rng([self._seed, self.epoch])
             lengths = lengths * random.uniform(1, 1 + _LENGTH_JITTER, len(lengths))
             random.shuffle(order)
         numbers = self._numbers[np.argsort(lengths, kind="stable")]
-        for batch in order:
+        for batch in np.resize(order, (len(self), self._processes))[:, self._rank]:
             yield self.collate(numbers[batch * self._size : (batch + 1) * self._size].tolist())
 
     def collate(self, numbers: Sequence[int]) -> Batch:
@@ -64,7 +72,14 @@ class Batches:
     def _read(self, number: int) -> tuple[NDArray, ...]:
         example = self._examples[number]
         phones, positions = frame_positions(example.durations, self._frames_per_step)
-        return example.features, example.durations, phones, positions, example.frames, example.is_speech
+        return (
+            example.features,
+            example.durations,
+            phones,
+            positions,
+            example.frames,
+            example.is_speech,
+        )
 
 
 def _pad(arrays: Sequence[NDArray], multiple: int) -> Tensor:

@@ -1,6 +1,6 @@
 """The settings of an experiment: composed by Hydra from `conf/`, typed by these classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, cast
@@ -25,6 +25,7 @@ class CorpusConfig:
     valid: int | None = MISSING  # sentences held out; null is 3%, at most 100
     test: int | None = MISSING
     min_minutes: float = MISSING
+    lexicon: str | None = MISSING  # a file of pronunciations, which the voice then carries
 
 
 @dataclass
@@ -41,6 +42,9 @@ class AlignConfig:
     iterations: int = MISSING
     components: int = MISSING  # Gaussians for each state
     max_minutes: float = MISSING  # of audio that the HMMs are trained on
+    drop_mismatches: bool = MISSING  # clips whose transcript does not fit their audio
+    labels: str | None = MISSING  # a folder of HTS labels, used in place of our text and aligner
+    questions: str | None = MISSING  # the question file for those labels
 
 
 @dataclass
@@ -65,12 +69,38 @@ class TrainConfig:
     seed: int = MISSING
     accelerator: str = MISSING
     precision: str = MISSING  # auto is bf16-mixed where the hardware has it
+    start_from: str | None = MISSING  # a voice file, bundled, none, or auto
+
+
+@dataclass
+class RefinerConfig:
+    steps: int = MISSING  # 0 trains none, and the voice uses the post-filter
+    batch_size: int = MISSING  # half-second crops
+    learning_rate: float = MISSING
+    anchor: float = MISSING  # the weight of the distance from the recording's mel spectrogram
+    hidden: int = MISSING
+    blocks: int = MISSING
+    noise_cepstra: int = MISSING
+    max_minutes: float = MISSING  # of audio that it is trained on
 
 
 @dataclass
 class ExportConfig:
     int8: bool = MISSING
-    post_filter: float = MISSING  # 1 turns it off
+    post_filter: float = MISSING  # for a voice without a refiner; 1 turns it off
+
+
+@dataclass
+class CompareConfig:
+    models: list[str] = MISSING  # each a model's name, with any overrides after spaces
+    seeds: list[int] = MISSING
+    repeated: list[str] | None = (
+        MISSING  # the models that get more than the first seed; null is all
+    )
+    learning_rates: list[float] = MISSING  # each family tries these, and keeps its best
+    probe_epochs: int = MISSING  # the length of those trials
+    cluster: str | None = MISSING  # slurm or local, through submitit; null is a pool of processes
+    submitit: dict[str, Any] = MISSING  # for its `update_parameters`
 
 
 @dataclass
@@ -80,8 +110,17 @@ class Config:
     align: AlignConfig = field(default_factory=AlignConfig)
     model: ModelConfig = field(default_factory=ModelConfig)
     train: TrainConfig = field(default_factory=TrainConfig)
+    refiner: RefinerConfig = field(default_factory=RefinerConfig)
     export: ExportConfig = field(default_factory=ExportConfig)
+    compare: CompareConfig = field(default_factory=CompareConfig)
+    lookahead_ms: int | None = None  # of the decoder; null is as the model defines it
     jobs: int | None = None  # processor cores to use; null is all
+
+    @property
+    def label(self) -> str:
+        """The model's name in tables."""
+        name = self.model.name + "_hts" * bool(self.align.labels)
+        return name if self.lookahead_ms is None else f"{name}@{self.lookahead_ms}ms"
 
 
 ConfigStore.instance().store("schema", Config)
@@ -95,22 +134,30 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "align.components": (1, 2, 4, 8, 16),
     "train.accelerator": ("auto", "cpu", "cuda", "mps"),
     "train.precision": ("auto", "32-true", "bf16-mixed"),
+    "compare.cluster": (None, "slurm", "local"),
     "train.seed": range(2**31),
+    "refiner.steps": range(10**7 + 1),
+    "refiner.hidden": range(3, 4097),
+    "refiner.noise_cepstra": range(1, 81),
 }
 _POSITIVE = (
     *("corpus.valid", "corpus.test", "align.iterations", "align.max_minutes", "model.width"),
     *("model.frames_per_step", "train.epochs", "train.batch_size", "train.learning_rate"),
-    *("train.clip_norm", "export.post_filter", "jobs"),
+    *("train.clip_norm", "export.post_filter", "jobs", "refiner.batch_size"),
+    *("refiner.learning_rate", "refiner.blocks", "refiner.max_minutes", "compare.probe_epochs"),
 )
 
 
-def load_config(overrides: Sequence[str] = ()) -> Config:
-    """The defaults with `key=value` overrides, checked before any work starts."""
+def load_config(overrides: Sequence[str] = (), options: Mapping[str, str] | None = None) -> Config:
+    """The defaults with `key=value` overrides and literal `options`, checked before any work."""
     try:
         with initialize_config_module("dfsmn_tts.conf", version_base="1.3"):
             config = cast(Config, OmegaConf.to_object(compose("config", list(overrides))))
     except (HydraException, OmegaConfBaseException) as error:
         raise ConfigError(f"bad setting: {_one_line(error)}") from None
+    for key, text in (options or {}).items():
+        group, name = key.split(".")
+        setattr(getattr(config, group), name, text)
     for key, choices in _CHOICES.items():
         if (value := attrgetter(key)(config)) not in choices:
             spans = isinstance(choices, range)
@@ -119,8 +166,11 @@ def load_config(overrides: Sequence[str] = ()) -> Config:
     for key in _POSITIVE:
         if (value := attrgetter(key)(config)) is not None and not value > 0:
             raise ConfigError(f"bad setting: {key}={value}; it must be above zero")
-    if not config.train.weight_decay >= 0:
-        raise ConfigError("bad setting: train.weight_decay must not be negative")
+    for key in ("train.weight_decay", "refiner.anchor", "lookahead_ms"):
+        if not (attrgetter(key)(config) or 0) >= 0:
+            raise ConfigError(f"bad setting: {key} must not be negative")
+    if (config.align.labels is None) != (config.align.questions is None):
+        raise ConfigError("HTS labels and their question file go together")
     f0 = config.features.f0_range
     if f0 is not None and not (len(f0) == 2 and 20 <= f0[0] < f0[1] <= 2000):
         raise ConfigError(f"bad setting: features.f0_range={f0}; it takes [low,high] in Hz")

@@ -1,5 +1,7 @@
 """Aligned sentences on disk: what stage 3 leaves for the later stages."""
 
+import logging
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +15,8 @@ from dfsmn_tts.errors import CorpusError
 from dfsmn_tts.files import atomic_path
 from dfsmn_tts.training.experiment import Experiment, file_name, fingerprint, read_json, write_json
 from dfsmn_tts.training.prepare import remove_others
+
+log = logging.getLogger(__name__)
 
 # The silence kept at the two ends of a recording, in frames.
 _LEAD_IN, _LEAD_OUT = 12, 30
@@ -50,6 +54,15 @@ class Examples:
 
     def numbers(self, split: str) -> list[int]:
         return [number for number, row in enumerate(self.rows) if row["split"] == split]
+
+    def minutes(self, numbers: list[int]) -> float:
+        return sum(self.rows[number]["length"] for number in numbers) * self.spec.period_s / 60
+
+    def sample(self, split: str, minutes: float) -> list[int]:
+        """About that much of a split, evenly spread over it."""
+        numbers = self.numbers(split)
+        count = min(len(numbers), math.ceil(len(numbers) * minutes / self.minutes(numbers)))
+        return [numbers[place * len(numbers) // count] for place in range(count)]
 
     def __getitem__(self, number: int) -> Example:
         row = self.rows[number]
@@ -108,9 +121,10 @@ class ExampleWriter:
         self._rows.pop(clip_id, None)
         self._dropped.append((clip_id, reason))
 
-    def finish(self, inputs: dict[str, Any]) -> list[tuple[str, str]]:
-        """Writes the index; returns the dropped clips."""
+    def finish(self, inputs: dict[str, Any]) -> None:
         rows, dropped = [self._rows[name] for name in sorted(self._rows)], sorted(self._dropped)
+        for name, reason in dropped:
+            log.warning("dropped %s: %s", name, reason)
         if lacking := set(SPLITS) - {row["split"] for row in rows}:
             example = f", such as {': '.join(dropped[0])}" if dropped else ""
             raise CorpusError(
@@ -120,7 +134,6 @@ class ExampleWriter:
         index = {"spec": asdict(self.spec), "inputs": inputs, "dropped": dropped, "examples": rows}
         write_json(self._experiment.examples_file, index)
         remove_others(self._folder, {self._experiment.data / row["labels"] for row in rows})
-        return dropped
 
     def _frames_file(self, clip_id: str) -> Path:
         return self._experiment.data / self._features["files"][clip_id]

@@ -1,10 +1,11 @@
 """Where an experiment keeps its files."""
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,8 +13,14 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from dfsmn_tts.files import atomic_path, write_text
+from dfsmn_tts.files import atomic_path, write_bytes, write_text
+from dfsmn_tts.runtime.voice import BUNDLED_VOICE
+from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.text import FrontEnd, load_front_end
+from dfsmn_tts.text.lexicon import Lexicon, load_lexicon
 from dfsmn_tts.training.config import Config
+
+LITTLE_DATA_MINUTES = 30
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,38 @@ class Experiment:
     def jobs(self) -> int:
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
         return self.config.jobs or len(usable) or os.cpu_count() or 1
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return load_lexicon(self.config.corpus.lexicon)
+
+    @property
+    def front_end(self) -> FrontEnd:
+        return load_front_end(self.config.corpus.language, self.lexicon)
+
+    @property
+    def starting_voice(self) -> Path | None:
+        """What `train.start_from` comes to. With little data, `auto` is the bundled voice."""
+        config, setting = self.config, self.config.train.start_from or "none"
+        if setting != "auto":
+            return {"none": None, "bundled": BUNDLED_VOICE}.get(setting, Path(setting))
+        if config.align.labels or read_json(self.clips_file)["minutes"] >= LITTLE_DATA_MINUTES:
+            return None
+        manifest = VoiceFile.read(BUNDLED_VOICE).manifest
+        theirs = (
+            manifest["inputs"]["language"],
+            manifest["training"]["model"],
+            manifest["training"]["states"],
+        )
+        ours = config.corpus.language, asdict(config.model), config.align.states
+        return BUNDLED_VOICE if theirs == ours and config.lookahead_ms is None else None
+
+    @property
+    def label_files(self) -> list[Path]:
+        labels, questions = self.config.align.labels, self.config.align.questions
+        return (
+            [Path(questions), *sorted(Path(labels).glob("*.lab"))] if labels and questions else []
+        )
 
     @property
     def clips_file(self) -> Path:
@@ -109,5 +148,6 @@ def read_lines(path: Path) -> Iterator[Any]:
 
 
 def write_array(path: Path, array: NDArray) -> None:
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        np.save(file, array)
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    write_bytes(path, buffer.getvalue())

@@ -1,153 +1,179 @@
-"""Stage 5: exports the model, checks it against torch, and packs the voice."""
+"""Stage 5: exports the networks, checks them against torch, and packs the voice."""
 
 import logging
 import math
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import repeat
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from dfsmn_tts import __version__
+from dfsmn_tts.audio.parameters import Frames
 from dfsmn_tts.errors import TrainingError
-from dfsmn_tts.files import atomic_path
-from dfsmn_tts.models import AcousticModel
-from dfsmn_tts.runtime.acoustics import Acoustics
+from dfsmn_tts.files import write_bytes
+from dfsmn_tts.models import AcousticModel, Network
+from dfsmn_tts.models.refiner import Refiner
+from dfsmn_tts.runtime.acoustics import Acoustics, StreamingGraph, refine
 from dfsmn_tts.runtime.voice_file import VoiceFile
-from dfsmn_tts.text.positions import frame_positions
 from dfsmn_tts.training.examples import Example, Examples
 from dfsmn_tts.training.experiment import Experiment, fingerprint
-from dfsmn_tts.training.fit import trained_model
-from dfsmn_tts.training.graphs import Feed, to_int8, to_onnx
+from dfsmn_tts.training.fit import load_trained
+from dfsmn_tts.training.graphs import to_int8, to_onnx
+from dfsmn_tts.training.prediction import decoder_inputs, measure_speech, predict
 
 log = logging.getLogger(__name__)
 
-_CALIBRATION_SENTENCES, _CHECKED_SENTENCES = 64, 4
+_CALIBRATION_MINUTES, _CHECKED_SENTENCES, _CHECKED_CHUNK = 3, 4, 50
 # Root mean square differences from torch, in standard deviations of the frames.
-_FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.15
+_TOLERANCES = {False: 1e-3, True: 0.15}
 
 
 def export_voice(experiment: Experiment) -> None:
     config, examples = experiment.config, Examples(experiment)
-    model, _ = trained_model(experiment, examples)
-    training = examples.numbers("train")
-    calibration = [examples[n] for n in training[:: -(-len(training) // _CALIBRATION_SENTENCES)]]
-    checked = [examples[n] for n in examples.numbers("valid")[:_CHECKED_SENTENCES]]
-    graphs = export_graphs(model)
-    _check(model, pack(model, graphs), checked, _FLOAT_TOLERANCE)
-    if config.export.int8:
-        graphs = quantise(model, graphs, calibration)
-        _check(model, pack(model, graphs), checked, _INT8_TOLERANCE)
-    voice = pack(model, graphs)
+    model, refiner, _ = load_trained(experiment, examples)
+    calibration = [examples[n] for n in examples.sample("train", _CALIBRATION_MINUTES)]
+    valid, int8 = [examples[n] for n in examples.numbers("valid")], config.export.int8
+    voice = export_acoustics(model, calibration, int8)
+    check_acoustics(model, voice, valid[:_CHECKED_SENTENCES], int8)
     voice.manifest.update(
         inputs=examples.inputs,
         frames=asdict(examples.spec),
+        speech=measure_speech(model, valid)._asdict(),
         post_filter=config.export.post_filter,
-        made_with=f"dfsmn-tts {__version__}",
+        refiner=None,
+        training={
+            "release": __version__,
+            "model": asdict(config.model),
+            "lookahead_ms": config.lookahead_ms,
+            "states": examples.states,
+            "weights": model.acoustic_size(),
+            "int8": int8,
+            "minutes": round(examples.minutes(examples.numbers("train")), 1),
+            "adapted": experiment.starting_voice is not None,
+        },
     )
-    voice.manifest["model"].update(config=asdict(config.model), int8=config.export.int8)
-    _keep_earlier_voice(experiment)
-    voice.write(experiment.voice_file)
-    log.info("%s: %.2f MB", experiment.voice_file, experiment.voice_file.stat().st_size / 1e6)
+    if refiner:
+        _add_refiner(voice, refiner, [predict(model, example)[0] for example in calibration], int8)
+    _replace_voice(experiment, voice.to_bytes())
 
 
-def export_graphs(model: AcousticModel) -> dict[str, onnx.ModelProto]:
-    lookahead = model.decoder.lookahead if math.isfinite(model.decoder.lookahead) else 0
-    frames = (2 * int(lookahead) + 11) * model.frames_per_step
-    features = torch.zeros(1, 7, len(model.feature_low))
-    state = {name: (part, [1]) for name, part in _initial_state(model).items()}
-    inputs = {
-        "encoding": (torch.zeros(1, 7, model.encoding_size), [1]),
-        "phones": (torch.zeros(1, frames, dtype=torch.int64), [1]),
-        "positions": (torch.zeros(1, frames, model.position_size), [1]),
-        "flush": (torch.zeros(1), [0]),
-    }
-    return {
-        "encoder": to_onnx(
-            model, AcousticModel.encode, {"features": (features, [1])}, ["encoding", "durations"]
-        ),
-        "decoder": to_onnx(
-            model, _decode, inputs | state, ["frames", *(f"next_{name}" for name in state)]
-        ),
-    }
-
-
-def _decode(
-    model: AcousticModel, encoding: Tensor, phones: Tensor, positions: Tensor, flush: Tensor, *state: Tensor
-) -> tuple[Tensor, ...]:
-    frames, new_state = model.decode_stream(encoding, phones, positions, state, flush.shape[0])
-    return frames, *new_state
-
-
-def _initial_state(model: AcousticModel) -> dict[str, Tensor]:
-    return {f"state_{n}": part for n, part in enumerate(model.decoder.initial_state())}
-
-
-def pack(model: AcousticModel, graphs: dict[str, onnx.ModelProto]) -> VoiceFile:
+def export_acoustics(model: AcousticModel, calibration: Sequence[Example], int8: bool) -> VoiceFile:
     """The part of a voice that `Acoustics` reads."""
-    lookahead = model.decoder.lookahead * model.frames_per_step
-    description: dict[str, Any] = {
-        "frames_per_step": model.frames_per_step,
-        "lookahead_frames": lookahead if math.isfinite(lookahead) else None,
-        "state": {name: list(part.shape) for name, part in _initial_state(model).items()},
+
+    def decode(_: Any, encoding: Tensor, phones: Tensor, positions: Tensor, *rest: Tensor) -> Any:
+        frames, state = model.decode_stream(encoding, phones, positions, rest[1:], rest[0].shape[0])
+        return frames, *state
+
+    features = [{"features": torch.from_numpy(example.features)[None]} for example in calibration]
+    inputs = [decoder_inputs(model, example)[0] for example in calibration]
+    graphs = {
+        "encoder": _graph(model, AcousticModel.encode, features, ["encoding", "durations"], int8),
+        "decoder": _streaming_graph(model, model.decoder, decode, inputs, "frames", int8),
     }
-    return VoiceFile({"model": description}, {n: g.SerializeToString() for n, g in graphs.items()})
+    return VoiceFile({"decoder": _description(model.decoder, model.frames_per_step)}, graphs)
 
 
-def quantise(
-    model: AcousticModel, graphs: dict[str, onnx.ModelProto], examples: Sequence[Example]
-) -> dict[str, onnx.ModelProto]:
-    used = {graph_input.name for graph_input in graphs["decoder"].graph.input}
-
-    def decoder_feeds() -> Iterator[Feed]:
-        for example in examples:
-            inputs = {**_decoder_inputs(model, example), "flush": torch.zeros(1)}
-            yield {n: t.numpy() for n, t in (inputs | _initial_state(model)).items() if n in used}
-
-    return {
-        "encoder": to_int8(graphs["encoder"], ({"features": e.features[None]} for e in examples)),
-        "decoder": to_int8(graphs["decoder"], decoder_feeds()),
-    }
-
-
-@torch.no_grad()
-def _decoder_inputs(model: AcousticModel, example: Example) -> dict[str, Tensor]:
-    phones, positions = frame_positions(example.durations, model.frames_per_step)
-    return {
-        "encoding": model.encode(torch.from_numpy(example.features)[None])[0],
-        "phones": torch.from_numpy(phones)[None],
-        "positions": torch.from_numpy(positions)[None],
-    }
-
-
-@torch.no_grad()
-def _check(model: AcousticModel, voice: VoiceFile, examples: Sequence[Example], tolerance: float) -> None:
+def check_acoustics(
+    model: AcousticModel, voice: VoiceFile, examples: Sequence[Example], int8: bool
+) -> None:
     """The streamed graphs must give the frames and durations of the whole model."""
     acoustics = Acoustics(voice)
     for example in examples:
         encoding, durations = acoustics.encode(example.features)
-        frames = np.concatenate(list(acoustics.decode(encoding, example.durations, repeat(50))))
-        expected = model.decode(**_decoder_inputs(model, example))[0, : len(frames)].numpy()
-        expected_durations = model.encode(torch.from_numpy(example.features)[None])[1][0].numpy()
-        gaps = (frames - expected) / model.frame_std.numpy(), np.log(durations / expected_durations)
-        for name, gap in zip(("frames", "durations"), gaps, strict=True):
-            if not (error := np.sqrt(np.mean(gap**2))) <= tolerance:
-                advice = "; set export.int8=false" if tolerance == _INT8_TOLERANCE else ""
-                raise TrainingError(
-                    f"the exported {name} of {example.id} differ from torch's by {error:.3g}{advice}"
-                )
+        pieces = acoustics.decode(encoding, example.durations, repeat(_CHECKED_CHUNK))
+        frames, expected_durations = predict(model, example)
+        _require_close(
+            "frames", (np.concatenate(list(pieces)) - frames) / model.frame_std.numpy(), int8
+        )
+        _require_close("durations", np.log(durations / expected_durations), int8)
 
 
-def _keep_earlier_voice(experiment: Experiment) -> None:
+@torch.no_grad()
+def _add_refiner(
+    voice: VoiceFile, refiner: Refiner, utterances: Sequence[Frames], int8: bool
+) -> None:
+    def stream(_: Any, frames: Tensor, flush: Tensor, *state: Tensor) -> Any:
+        corrections, new_state = refiner.stream(frames, state, flush.shape[0])
+        return corrections, *new_state
+
+    step = refiner.frames_per_step
+    inputs = [{"frames": torch.from_numpy(f[None, : len(f) // step * step])} for f in utterances]
+    voice.graphs["refiner"] = _streaming_graph(
+        refiner, refiner.network, stream, inputs, "corrections", int8
+    )
+    voice.manifest["refiner"] = _description(refiner.network, step)
+    graph, frames = (
+        StreamingGraph(voice.graphs["refiner"], voice.manifest["refiner"]),
+        inputs[0]["frames"],
+    )
+    pieces = [piece.numpy() for piece in frames[0].split(_CHECKED_CHUNK)]
+    streamed = np.concatenate([piece for _, piece in refine(graph, pieces, frames.shape[1])])
+    _require_close(
+        "corrections", (streamed - refiner(frames)[0].numpy()) / refiner.shapes.max().item(), int8
+    )
+
+
+def _state(network: Network) -> dict[str, Tensor]:
+    return {f"state_{number}": part for number, part in enumerate(network.initial_state())}
+
+
+def _description(network: Network, frames_per_step: int) -> dict[str, Any]:
+    lookahead = network.lookahead * frames_per_step
+    return {
+        "frames_per_step": frames_per_step,
+        "lookahead_frames": lookahead if math.isfinite(lookahead) else None,
+        "chunk_frames": network.chunk and network.chunk * frames_per_step,
+        "state": {name: list(part.shape) for name, part in _state(network).items()},
+    }
+
+
+def _streaming_graph(
+    model: torch.nn.Module,
+    network: Network,
+    function: Any,
+    examples: Sequence[dict[str, Tensor]],
+    output: str,
+    int8: bool,
+) -> bytes:
+    whole = [{**inputs, "flush": torch.zeros(1), **_state(network)} for inputs in examples]
+    return _graph(
+        model, function, whole, [output, *(f"next_{name}" for name in _state(network))], int8
+    )
+
+
+def _graph(
+    model: torch.nn.Module,
+    function: Any,
+    examples: Sequence[dict[str, Tensor]],
+    outputs: Sequence[str],
+    int8: bool,
+) -> bytes:
+    """Each input's time axis is free: its second, or its only one."""
+    inputs = {name: (example, [min(1, example.ndim - 1)]) for name, example in examples[0].items()}
+    graph = to_onnx(model, function, inputs, outputs)
+    if int8:
+        used = [graph_input.name for graph_input in graph.graph.input]
+        graph = to_int8(graph, ({name: feed[name].numpy() for name in used} for feed in examples))
+    return graph.SerializeToString()
+
+
+def _require_close(name: str, gaps: NDArray, int8: bool) -> None:
+    if not (error := np.sqrt(np.mean(gaps**2))) <= _TOLERANCES[int8]:
+        advice = "; set export.int8=false" * int8
+        raise TrainingError(f"the exported {name} differ from torch's by {error:.3g}{advice}")
+
+
+def _replace_voice(experiment: Experiment, contents: bytes) -> None:
     path = experiment.voice_file
-    if path.exists():
+    if path.exists() and (earlier := path.read_bytes()) != contents:
         kept = experiment.out / "earlier" / f"voice-{fingerprint(path)}.dfsmn"
         kept.parent.mkdir(exist_ok=True)
-        with atomic_path(kept) as scratch:
-            shutil.copyfile(path, scratch)
+        write_bytes(kept, earlier)
         log.info("the earlier voice is kept as %s", kept)
+    write_bytes(path, contents)
+    log.info("%s: %.2f MB", path, len(contents) / 1e6)

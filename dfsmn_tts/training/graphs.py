@@ -5,6 +5,7 @@ import io
 import logging
 import tempfile
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -74,13 +75,15 @@ def _store_weights(graph: onnx.GraphProto) -> None:
             names[node.output[0]] = weight.name
             graph.node.remove(node)
     _rename(graph, names)
-    _rename(graph, {name: name.removeprefix("model.") for name in weights})
+    used = {name for node in graph.node for name in node.input}
+    _rename(graph, {name: name.removeprefix("model.") for name in used})
 
 
 def _shorten_names(graph: onnx.GraphProto) -> None:
     """The names of nodes and of their results would otherwise take a tenth of a small voice."""
     outputs = {output.name for output in graph.output}
-    inner = [name for node in graph.node for name in node.output if name and name not in outputs]
+    nodes = [node for node in graph.node if node.op_type != "Identity"]  # those name weights
+    inner = [name for node in nodes for name in node.output if name and name not in outputs]
     _rename(graph, {name: f"t{number}" for number, name in enumerate(inner)})
     for number, node in enumerate(graph.node):
         node.name = f"n{number}"
@@ -93,6 +96,31 @@ def _rename(graph: onnx.GraphProto, names: Mapping[str, str]) -> None:
         node.output[:] = [names.get(name, name) for name in node.output]
     for weight in graph.initializer:
         weight.name = names.get(weight.name, weight.name)
+
+
+def halve_tables(model: onnx.ModelProto) -> None:
+    """Stores look-up tables in float16, and widens only the rows that are read."""
+    graph, nodes = model.graph, []
+    readers = Counter(name for node in graph.node for name in node.input)
+    gathered = Counter(node.input[0] for node in graph.node if node.op_type == "Gather")
+    tables = set()
+    for weight in graph.initializer:
+        if (
+            weight.data_type == onnx.TensorProto.FLOAT
+            and gathered[weight.name] == readers[weight.name]
+        ):
+            halved = onnx.numpy_helper.to_array(weight).astype("float16")
+            weight.CopyFrom(onnx.numpy_helper.from_array(halved, weight.name))
+            tables.add(weight.name)
+    for node in graph.node:
+        nodes.append(node)
+        if node.op_type == "Gather" and node.input[0] in tables:
+            rows, node.output[0] = node.output[0], f"{node.output[0]}_half"
+            nodes.append(
+                onnx.helper.make_node("Cast", node.output, [rows], to=onnx.TensorProto.FLOAT)
+            )
+    graph.ClearField("node")
+    graph.node.extend(nodes)
 
 
 class _Feeds(quantization.CalibrationDataReader):

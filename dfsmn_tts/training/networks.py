@@ -8,37 +8,78 @@ from typing import Any
 import torch
 
 from dfsmn_tts.errors import ConfigError
-from dfsmn_tts.models import BLSTM, DFSMN, AcousticModel, Network
+from dfsmn_tts.models import (
+    BLSTM,
+    DFSMN,
+    DNN,
+    FSMN,
+    AcousticModel,
+    LatencyControlledBLSTM,
+    Network,
+    Recurrent,
+)
 from dfsmn_tts.models.acoustic import NetworkFactory
+from dfsmn_tts.models.recurrent import CELLS
 from dfsmn_tts.text.positions import position_size
-from dfsmn_tts.training.config import ModelConfig
+from dfsmn_tts.training.config import Config
 
-KINDS: dict[str, Callable[..., Network]] = {"dfsmn": DFSMN, "blstm": BLSTM}
+KINDS: dict[str, Callable[..., Network]] = {
+    **{
+        "dnn": DNN,
+        "fsmn": FSMN,
+        "dfsmn": DFSMN,
+        "blstm": BLSTM,
+        "lc_blstm": LatencyControlledBLSTM,
+    },
+    **{cell: partial(Recurrent, cell) for cell in CELLS},
+}
 _SIZES = ("hidden", "projection", "cells")
+_FRAME_MS = 5
 
 
-def build_model(
-    config: ModelConfig, feature_size: int, states: int, frame_size: int
-) -> AcousticModel:
+def build_model(config: Config, feature_size: int, states: int, frame_size: int) -> AcousticModel:
+    model, decoder = config.model, config.model.decoder
+    if config.lookahead_ms is not None:
+        decoder = decoder | _lookahead_settings(
+            config, config.lookahead_ms // (_FRAME_MS * model.frames_per_step)
+        )
     return AcousticModel(
         feature_size,
         states,
         position_size(states),
         frame_size,
-        duration=_factory(config.duration, 1.0),
-        decoder=_factory(config.decoder, config.width),
-        encoder=_factory(config.encoder, config.width) if config.encoder else None,
-        frames_per_step=config.frames_per_step,
+        duration=_factory(model.duration, 1.0),
+        decoder=_factory(decoder, model.width),
+        encoder=_factory(model.encoder, model.width) if model.encoder else None,
+        frames_per_step=model.frames_per_step,
     )
 
 
-def check_model(config: ModelConfig) -> None:
+def check_model(config: Config) -> None:
     """Builds the model without memory for its weights, to refuse bad settings early."""
     try:
         with torch.device("meta"):
             build_model(config, 8, 1, 8)
     except (TypeError, ValueError, RuntimeError, ArithmeticError) as error:
         raise ConfigError(f"bad setting in model: {str(error).splitlines()[0]}") from None
+
+
+def _lookahead_settings(config: Config, steps: int) -> dict[str, Any]:
+    """The most lookahead that the decoder can have within `steps`."""
+    decoder = config.model.decoder
+    if decoder["kind"] in ("fsmn", "dfsmn"):
+        each, extra = divmod(steps // decoder.get("lookahead_stride", 1), decoder["blocks"])
+        return {"lookahead_order": [each + (n < extra) for n in range(decoder["blocks"])]}
+    if decoder["kind"] == "lc_blstm":
+        return {"chunk": steps - steps // 2 + 1, "right_context": steps // 2}
+    if steps or decoder["kind"] == "blstm":
+        advice = (
+            "waits for the whole sentence; use lc_blstm"
+            if decoder["kind"] == "blstm"
+            else "has none"
+        )
+        raise ConfigError(f"lookahead_ms cannot be set: {config.model.name} {advice}")
+    return {}
 
 
 def _factory(settings: Mapping[str, Any], width: float) -> NetworkFactory:
@@ -49,8 +90,11 @@ def _factory(settings: Mapping[str, Any], width: float) -> NetworkFactory:
     for name, value in arguments.items():
         if name not in known:
             raise ConfigError(f"a {kind} has no setting {name!r}")
-        if not isinstance(value, int | float) or value < 0:
-            raise ConfigError(f"{name}={value}; it takes a number that is not negative")
+        values = value if isinstance(value, list) else [value]
+        if not all(isinstance(v, int | float) and v >= 0 for v in values) or (
+            name == "dropout" and value >= 0.99
+        ):
+            raise ConfigError(f"{name}={value} is out of range")
         if name in _SIZES:
             arguments[name] = max(1, round(value * width))
     return partial(KINDS[kind], **arguments)

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,10 +16,10 @@ from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec
 from dfsmn_tts.corpus.checks import survey
 from dfsmn_tts.corpus.clip import Clip
 from dfsmn_tts.corpus.download import download
-from dfsmn_tts.corpus.layouts import read_corpus
+from dfsmn_tts.corpus.layouts import read_corpus, read_recordings
 from dfsmn_tts.corpus.split import split_clips
 from dfsmn_tts.errors import CorpusError
-from dfsmn_tts.text import load_front_end
+from dfsmn_tts.files import read_text, write_text
 from dfsmn_tts.text.words import Break, Syllable, Token
 from dfsmn_tts.training.experiment import (
     Experiment,
@@ -53,7 +53,10 @@ def prepare_corpus(experiment: Experiment) -> None:
     config, root = experiment.config.corpus, experiment.corpus
     if config.url and not root.exists():
         download(config.url, config.sha256 or "not set", root)
-    found = survey(read_corpus(root.resolve()), load_front_end(config.language))
+    if experiment.config.align.labels:
+        found = survey(read_recordings(root.resolve()), None)
+    else:
+        found = survey(read_corpus(root.resolve()), experiment.front_end)
     for name, reason in found.skipped:
         log.warning("skipped %s: %s", name, reason)
     minutes = found.seconds / 60
@@ -69,20 +72,41 @@ def prepare_corpus(experiment: Experiment) -> None:
         for clip, _, _, digest in usable
     ]
     rate = found.sample_rates.most_common(1)[0][0]
-    write_json(experiment.clips_file, {"sample_rate": rate, "clips": rows, "skipped": found.skipped})
+    _refuse_another_corpus(experiment, {recording.digest for recording in usable})
+    lexicon = {word: entry.reading for word, entry in experiment.lexicon.items()}
+    facts = {"sample_rate": rate, "minutes": minutes, "lexicon": lexicon, "skipped": found.skipped}
+    write_json(experiment.clips_file, {**facts, "clips": rows})
+    write_text(experiment.data / "corpus_folder.txt", f"{root.resolve()}\n")
     log.info("%d clips, %.1f minutes; %d skipped", len(usable), minutes, len(found.skipped))
 
 
+def _refuse_another_corpus(experiment: Experiment, digests: set[str]) -> None:
+    """A corpus that has changed in its folder, or moved with its audio, is still the same."""
+    record = experiment.data / "corpus_folder.txt"
+    if record.exists() and (earlier := read_text(record).rstrip("\n")) != str(
+        experiment.corpus.resolve()
+    ):
+        before = {row.digest for row in listed_clips(experiment)}
+        if 2 * len(before & digests) < len(before):
+            raise CorpusError(
+                f"{experiment.out} holds the experiment of {earlier}; choose another --out"
+            )
+
+
 def prepare_text(experiment: Experiment) -> None:
-    front_end = load_front_end(experiment.config.corpus.language)
+    front_end, reported = experiment.front_end, set[str]()
 
     def rows() -> Iterator[dict[str, Any]]:
         for clip, _, _ in listed_clips(experiment):
-            tokens = [token for word in front_end.words(clip.text) for token in word.tokens]
-            stored = [(t.spoken, t.pronunciations, t.is_function_word, t.break_after) for t in tokens]
+            tokens = [
+                token for word in front_end.words(clip.text, reported) for token in word.tokens
+            ]
+            stored = [
+                (t.spoken, t.pronunciations, t.is_function_word, t.break_after) for t in tokens
+            ]
             yield {"id": clip.id, "tokens": stored}
 
-    write_lines(experiment.text_file, rows())
+    write_lines(experiment.text_file, () if experiment.config.align.labels else rows())
 
 
 def stored_tokens(stored: list[Any]) -> list[Token]:
@@ -116,8 +140,8 @@ def extract_features(experiment: Experiment) -> None:
 
     missing = [clip for clip, _, _ in clips if not files[clip.id].exists()]
     log.info("analysing %d clips at %d Hz, F0 from %.0f to %.0f Hz", len(missing), rate, low, high)
-    with threadpool_limits(1), ThreadPoolExecutor(experiment.jobs) as pool:
-        for _ in tqdm(pool.map(analyse, missing), "analyse", len(missing), disable=None):
+    with threadpool_limits(1), ThreadPool(experiment.jobs) as pool:  # WORLD releases the lock
+        for _ in tqdm(pool.imap_unordered(analyse, missing), "analyse", len(missing), disable=None):
             pass
     names = {name: f"{folder.name}/{path.name}" for name, path in files.items()}
     write_json(

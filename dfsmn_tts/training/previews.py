@@ -21,7 +21,7 @@ class Previews(lightning.Callback):
 
     def on_validation_end(self, trainer: lightning.Trainer, task: Any) -> None:
         epoch = trainer.current_epoch + 1
-        if epoch % _EVERY_EPOCHS and epoch != trainer.max_epochs:
+        if not trainer.is_global_zero or (epoch % _EVERY_EPOCHS and epoch != trainer.max_epochs):
             return
         predicted = task(Batch(*(part.to(task.device) for part in self._batch)))[0]
         length, step = int(self._batch.frame_counts[0]), trainer.global_step

@@ -1,5 +1,6 @@
 """The Lightning module that trains durations and acoustics together."""
 
+import math
 import time
 from typing import Any
 
@@ -41,17 +42,13 @@ class AcousticTask(lightning.LightningModule):
 
     def on_train_epoch_start(self) -> None:
         # Seeded by epoch, so that a resumed run draws what an unbroken one would.
-        torch.manual_seed(self.config.seed * 100_003 + self.current_epoch)
+        torch.manual_seed(hash((self.config.seed, self.current_epoch, self.global_rank)))
         self._started, self._losses = time.perf_counter(), []
 
     def training_step(self, batch: Batch) -> Tensor:
         _, acoustic, duration = self(batch)
         if not torch.isfinite(acoustic + duration):
-            which = "duration" if torch.isfinite(acoustic) else "acoustic"
-            raise TrainingError(
-                f"the {which} loss is not finite in epoch {self.current_epoch + 1}: training "
-                f"diverged; lower train.learning_rate from {self.config.learning_rate:g}"
-            )
+            raise self._diverged("duration" if torch.isfinite(acoustic) else "acoustic")
         self._losses.append(torch.stack([acoustic, duration]).detach())
         return acoustic + duration
 
@@ -69,6 +66,8 @@ class AcousticTask(lightning.LightningModule):
         for split, losses in (("train", self._losses), ("valid", self._valid_losses)):
             means = torch.stack(losses).mean(dim=0).tolist()
             point[f"{split}/acoustic_loss"], point[f"{split}/duration_loss"] = means
+        if not math.isfinite(point["valid/acoustic_loss"] + point["valid/duration_loss"]):
+            raise self._diverged("validation")
         self.log_dict(point)
         self.log("mcd", point["valid/mcd_db"], prog_bar=True, logger=False)
         # The duration network overfits sooner, so each part keeps its own best epoch.
@@ -78,6 +77,12 @@ class AcousticTask(lightning.LightningModule):
                 self.progress["weights"][name] = weight.to("cpu", copy=True)
         self.progress["curve"].append(point)
         self.progress["train_s"] += time.perf_counter() - self._started
+
+    def _diverged(self, loss: str) -> TrainingError:
+        return TrainingError(
+            f"the {loss} loss is not finite in epoch {self.current_epoch + 1}: training "
+            f"diverged; lower train.learning_rate from {self.config.learning_rate:g}"
+        )
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["progress"] = self.progress

@@ -1,24 +1,26 @@
 """The English front end."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from dfsmn_tts.text.en.dictionary import look_up
-from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
-from dfsmn_tts.text.en.phones import PHONE_CLASSES, arpabet, syllabify
-from dfsmn_tts.text.words import Break, Pronunciation, Token, Word
+from dfsmn_tts.errors import TextError
+from dfsmn_tts.text.characters import Folded
+from dfsmn_tts.text.disambiguation import Disambiguator
+from dfsmn_tts.text.en import homographs, ipa, morphology
+from dfsmn_tts.text.en.function_words import CLAUSE_OPENERS, FUNCTION_WORDS
+from dfsmn_tts.text.en.normalise import Normaliser, Span, may_abbreviate
+from dfsmn_tts.text.en.normalise.say_as import say_as
+from dfsmn_tts.text.en.phones import PHONE_CLASSES, VOWELS, arpabet, syllabify
+from dfsmn_tts.text.en.pronouncer import Pronouncer
+from dfsmn_tts.text.front_end import FrontEnd
+from dfsmn_tts.text.lexicon import Lexicon
+from dfsmn_tts.text.words import Break, Token, Word
 
-_WORD = re.compile(r"([^\W\d_]{1,30}(?:['’][^\W\d_]{1,8})?|\d)([^\w]*)")
-_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_BREAKS = {
-    **dict.fromkeys(",;:—()", Break.PHRASE),
-    ".": Break.SENTENCE,
-    "?": Break.QUESTION,
-    "!": Break.EXCLAMATION,
-}
+_THE_BEFORE_VOWEL = (syllabify(["DH", "IY0"]), syllabify(["DH", "AH0"]))
+_ACCENTED = {"resume": "R EH1 Z", "expose": "EH2 K S", "mate": "M AA1", "nestle": "N EH1 S L"}
+"""How the reading begins that a final é stands for."""
 
 
 class EnglishWord(Word):
@@ -33,39 +35,125 @@ class EnglishWord(Word):
         return [phone for token in self.tokens for phone in arpabet(token.pronunciations[0])]
 
     def as_dict(self) -> dict[str, Any]:
-        return {**super().as_dict(), "spoken": self.spoken, "phones": self.phones}
+        return {**Word.as_dict(self), "spoken": self.spoken, "phones": self.phones}
 
     def transcription(self) -> str:
         return " ".join(self.phones)
 
 
-class FrontEnd:
-    phone_classes: Mapping[str, Sequence[str]] = PHONE_CLASSES
+class English(FrontEnd):
+    name = "English"
+    phone_classes = PHONE_CLASSES
     accents = 3
+    stand_in = "Thing"
 
-    def words(self, text: str) -> Iterator[Word]:
-        for match in _WORD.finditer(text):
-            typed, gap = match.groups()
-            plain = unicodedata.normalize("NFKD", typed.lower().replace("’", "'"))
-            spoken = _DIGITS[int(typed)] if typed.isdecimal() else re.sub("[^a-z']", "", plain)
-            if spoken.strip("'"):
-                token = Token(spoken, _pronounce(spoken), spoken in FUNCTION_WORDS)
-                for mark in gap.replace("--", "—"):
-                    token.break_after |= _BREAKS.get(mark, Break.NONE)
-                yield EnglishWord(typed, match.start(), match.end(1), [token])
+    def __init__(self, lexicon: Lexicon, homograph_folder: Path = homographs.FOLDER) -> None:
+        self._homographs = Disambiguator(homograph_folder)
+        self._own_words: dict[str, list[str]] = {}
+        self._normaliser, self._pronouncer = Normaliser({}), Pronouncer({})
+        if lexicon:
+            self._add_lexicon(lexicon)
+
+    def read(self, text: str, start: int) -> Iterator[Word]:
+        folded, previous = Folded(text), None
+        for span in self._normaliser.spans(folded.text, folded.position(start)):
+            first, end = folded.typed_span(span.start, span.end)
+            word = EnglishWord(text[first:end], first, end, self._tokens(span.spoken))
+            if word.tokens:
+                word.tokens[-1].break_after |= span.break_after
+                self._choose_reading(word, span, folded.text)
+            if previous:
+                _link(previous, word)
+                yield previous
+            previous = word
+        if previous:
+            yield previous
+
+    def from_phones(self, text: str, phones: str, alphabet: str) -> list[Token]:
+        if alphabet not in ("ipa", "arpabet", "x-arpabet", "cmu-arpabet"):
+            raise TextError(f"English phones are written in ipa or arpabet, not {alphabet!r}")
+        sounds = ipa.from_ipa(phones) if alphabet == "ipa" else ipa.from_arpabet(phones)
+        return [Token(_label(text), (syllabify(sounds),))]
+
+    def say_as(self, text: str, kind: str, form: str) -> list[Token]:
+        spoken = say_as(Folded(text).text.strip(), kind, form)
+        return self._tokens(spoken) if spoken else super().say_as(text, kind, form)
+
+    def may_abbreviate(self, word: str) -> bool:
+        return may_abbreviate(word)
+
+    def is_known(self, token: Token) -> bool:
+        return bool(self._pronouncer.look_up(token.spoken.replace(" ", "-")))
+
+    def _tokens(self, spoken: str) -> list[Token]:
+        tokens: list[Token] = []
+        for word in spoken.split():
+            if word != ",":
+                label = word.lower() if word.isalpha() else _label(word)
+                ways, opens = self._pronouncer.pronounce(word), word in CLAUSE_OPENERS
+                tokens.append(Token(label, ways, word in FUNCTION_WORDS, opens_clause=opens))
+            elif tokens:
+                tokens[-1].break_after = Break.PHRASE
+        return tokens
+
+    def _choose_reading(self, word: Word, span: Span, text: str) -> None:
+        target, clitic = morphology.split_clitic(span.spoken)
+        if target not in self._homographs.readings or target in self._own_words:
+            return
+        end = span.start + len(target)
+        if text[span.start : end].lower() != target:  # an abbreviation's expansion
+            return
+        ranked = self._homographs.rank(target, homographs.question(text, span.start, end))
+        if target in _ACCENTED and not word.text.isascii():
+            ranked.sort(key=lambda reading: not reading.startswith(_ACCENTED[target]))
+        word.tokens[0].pronunciations = tuple(
+            syllabify(morphology.attach(reading.split(), clitic)) for reading in ranked
+        )
+
+    def _add_lexicon(self, lexicon: Lexicon) -> None:
+        """Respellings are read as ordinary text, without the lexicon, so that none can loop."""
+        spoken = {}
+        for typed, (reading, source) in lexicon.items():
+            key = " ".join(Folded(typed).text.lower().split())
+            try:
+                self._own_words[key.replace(" ", "_")] = self._lexicon_phones(reading)
+            except TextError as error:
+                raise TextError(f"{source}: {typed!r}: {error}") from None
+            spoken[key] = key.replace(" ", "_")
+        self._normaliser, self._pronouncer = Normaliser(spoken), Pronouncer(self._own_words)
+
+    def _lexicon_phones(self, reading: str) -> list[str]:
+        if reading.startswith("/"):
+            return ipa.from_ipa(reading)
+        parts = reading.upper().split()
+        has_stress = any(part[-1].isdigit() and part[:-1] in VOWELS for part in parts)
+        all_phones = all(part in PHONE_CLASSES for part in parts) and VOWELS.intersection(parts)
+        if has_stress or (all_phones and reading.isupper()):
+            return ipa.from_arpabet(reading)
+        # In a respelling such as "koo-ber-NET-eez", capitals mark the stress and are not spelled.
+        stressed = r"(?<=[a-z]-)[A-Z]{2,}|[A-Z]{2,}(?=-[a-z])"
+        marked = [match.span() for match in re.finditer(stressed, reading)]
+        words = list(self.read(re.sub(stressed, lambda match: match[0].lower(), reading), 0))
+        if not words or not all(word.tokens for word in words):
+            raise TextError(f"{reading!r} is neither ARPAbet, /IPA/ nor an English respelling")
+        return [
+            re.sub("[12]", "0", phone) if marked and (word.start, word.end) not in marked else phone
+            for word in words
+            for token in word.tokens
+            for phone in arpabet(token.pronunciations[0])
+        ]
 
 
-@lru_cache(maxsize=8192)
-def _pronounce(word: str) -> tuple[Pronunciation, ...]:
-    """The dictionary's readings, or those of the longest known pieces of the word, joined."""
-    if known := look_up(word):
-        return tuple(syllabify(phones) for phones in known)
-    phones: list[str] = []
-    while word := word.lstrip("'"):
-        if word == "s":
-            phones.append("Z")
-            break
-        size = next(size for size in range(len(word), 0, -1) if look_up(word[:size]))
-        phones += look_up(word[:size])[0]
-        word = word[size:]
-    return (syllabify(phones),)
+def _link(word: Word, following: Word) -> None:
+    if word.tokens and following.tokens:
+        token, sound = word.tokens[-1], following.tokens[0].pronunciations[0][0].phones[0]
+        if token.spoken == "the" and sound in VOWELS and len(token.pronunciations) > 1:
+            token.pronunciations = _THE_BEFORE_VOWEL
+
+
+def _label(word: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+(?:'[a-z]+)*", word.lower())) or word
+
+
+def create(lexicon: Lexicon) -> FrontEnd:
+    return English(lexicon)

@@ -13,3 +13,7 @@ i'm i've i'll i'd we're we've we'll we'd you're you've you'll you'd he's he'll h
 she'd it's it'll they're they've they'll they'd that's there's
 """
 FUNCTION_WORDS = frozenset(_WORDS.split())
+CLAUSE_OPENERS = frozenset(
+    """and but because although though while whereas unless until when where which who whose
+    if so since before after that""".split()
+)

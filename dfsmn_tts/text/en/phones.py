@@ -66,3 +66,14 @@ def arpabet(pronunciation: Pronunciation) -> list[str]:
         for phones, stress in pronunciation
         for phone in phones
     ]
+
+
+_LETTER_NAMES = """
+EY1, B IY1, S IY1, D IY1, IY1, EH1 F, JH IY1, EY1 CH, AY1, JH EY1, K EY1, EH1 L, EH1 M, EH1 N,
+OW1, P IY1, K Y UW1, AA1 R, EH1 S, T IY1, Y UW1, V IY1, D AH1 B AH0 L Y UW0, EH1 K S, W AY1, Z IY1
+""".split(",")
+
+
+def letter_names(letters: str) -> list[str]:
+    names = (_LETTER_NAMES[ord(letter) - ord("a")] for letter in letters.lower() if letter != "'")
+    return " ".join(names).split()

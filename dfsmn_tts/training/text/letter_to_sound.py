@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dfsmn_tts.files import atomic_path
+from dfsmn_tts.files import write_bytes
 from dfsmn_tts.models.letter_to_sound import LetterToSound
 from dfsmn_tts.text.en import letter_to_sound as runtime
+from dfsmn_tts.training import checkpoints
 from dfsmn_tts.training.graphs import to_int8, to_onnx
 from dfsmn_tts.training.optimisers import adamw, has_fast_bf16, one_cycle
 
@@ -71,12 +72,8 @@ def train(splits: dict[str, Entries], epochs: int, checkpoint: Path) -> LetterTo
     groups = _by_length(splits["train"])
     steps = epochs * sum(-(-len(letters) // _BATCH_WORDS) for letters, _ in groups)
     schedules = [one_cycle(optimiser, steps) for optimiser in optimisers]
-    parts, done = [model, *optimisers, *schedules], 0
-    if checkpoint.exists():
-        done, states = torch.load(checkpoint, weights_only=True)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)
-    for epoch in range(done, epochs):
+    parts = [model, *optimisers, *schedules]
+    for epoch in range(checkpoints.load(checkpoint, parts) or 0, epochs):
         model.train()
         for letters, labels in _batches(groups, epoch):
             with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16("cpu")):
@@ -88,11 +85,12 @@ def train(splits: dict[str, Entries], epochs: int, checkpoint: Path) -> LetterTo
             torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
             for stepped in (*optimisers, *schedules):
                 stepped.step()
-        with atomic_path(checkpoint) as scratch:
-            torch.save((epoch + 1, [part.state_dict() for part in parts]), scratch)
+        checkpoints.save(checkpoint, parts, epoch + 1)
         if (epoch + 1) % 5 == 0:
             wrong = word_errors(splits["valid"], _guesser(model.eval()))[0]
-            log.info("letter to sound, epoch %d: %.1f%% of validation words wrong", epoch + 1, wrong)
+            log.info(
+                "letter to sound, epoch %d: %.1f%% of validation words wrong", epoch + 1, wrong
+            )
     return model.eval()
 
 
@@ -101,12 +99,13 @@ def export(model: LetterToSound, entries: Entries, path: Path) -> None:
     graph = to_onnx(model, LetterToSound.forward, {"letters": (example, [1])}, ["scores"])
     words = random.Random(0).sample(list(entries), min(500, len(entries)))
     graph = to_int8(graph, ({"letters": np.array([runtime.encode(word)])} for word in words))
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(graph.SerializeToString())
+    write_bytes(path, graph.SerializeToString())
 
 
 def _guesser(model: LetterToSound) -> Callable[[str], list[str]]:
-    return lambda word: runtime.decode(model(torch.tensor([runtime.encode(word)]))[0].detach().numpy())
+    return lambda word: runtime.decode(
+        model(torch.tensor([runtime.encode(word)]))[0].detach().numpy()
+    )
 
 
 def _by_length(entries: Entries) -> list[tuple[Tensor, Tensor]]:

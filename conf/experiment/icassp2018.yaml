@@ -1,0 +1,36 @@
+# @package _global_
+# The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
+compare:
+  seeds: [0, 1, 2]
+  repeated: [default, dfsmn_e, blstm]
+  learning_rates: [1e-3, 2.5e-3, 5e-3]
+  models:
+    - default
+    - dfsmn_e
+    - blstm
+    - blstm_two_rate
+    - dfsmn_a
+    - dfsmn_b
+    - dfsmn_c
+    - dfsmn_d
+    - dfsmn_f
+    - dfsmn_g
+    - dfsmn_h
+    - dfsmn_i
+    - cfsmn
+    - vfsmn
+    - sfsmn
+    - dnn
+    - rnn
+    - lstm
+    - lstm_coupled
+    - lstm_peephole
+    - gru
+    - lc_blstm
+    - dfsmn_e lookahead_ms=0
+    - dfsmn_e lookahead_ms=50
+    - dfsmn_e lookahead_ms=100
+    - dfsmn_e lookahead_ms=200
+    - lc_blstm lookahead_ms=50
+    - lc_blstm lookahead_ms=100
+    - lc_blstm lookahead_ms=200

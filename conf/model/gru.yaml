@@ -1,0 +1,9 @@
+# A forward GRU.
+defaults:
+  - paper
+
+name: gru
+decoder:
+  kind: gru
+  cells: 1024
+  layers: 3

@@ -1,0 +1,9 @@
+# A forward LSTM.
+defaults:
+  - paper
+
+name: lstm
+decoder:
+  kind: lstm
+  cells: 1024
+  layers: 3

@@ -1,0 +1,14 @@
+# The scalar FSMN, with the depth and memory of DFSMN D.
+defaults:
+  - paper
+
+name: sfsmn
+decoder:
+  kind: fsmn
+  scalar: true
+  blocks: 3
+  lookback_order: 10
+  lookahead_order: 10
+  lookback_stride: 2
+  lookahead_stride: 2
+  plain_layers: 2

@@ -1,0 +1,54 @@
+"""One HTML file that holds a comparison whole: its table, figures, audio and a listening test."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+import soundfile
+
+_TEMPLATE = Path(__file__).with_name("report.html")
+
+
+def page(
+    method: str,
+    headings: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    figures: Mapping[str, bytes],
+    sentences: Sequence[tuple[str, Mapping[str, Path]]],
+) -> str:
+    """Each of `sentences` is a text, and each model's recording of it."""
+    table = _row("th", headings) + "".join(_row("td", row) for row in rows)
+    images = "".join(
+        f"<h2>{name.replace('_', ' ').capitalize()}</h2>"
+        f'<img alt="" src="{_data("image/png", image)}">\n'
+        for name, image in figures.items()
+    )
+    listening = "".join(
+        f'<section class="sentence"><h3>{escape(text)}</h3>'
+        f"{''.join(map(_player, files.items()))}</section>\n"
+        for text, files in sentences
+    )
+    template = Template(_TEMPLATE.read_text(encoding="utf-8"))
+    return template.substitute(
+        method=escape(method), table=table, images=images, listening=listening
+    )
+
+
+def _row(tag: str, cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>\n"
+
+
+def _player(named: tuple[str, Path]) -> str:
+    name, path = named
+    buffer = io.BytesIO()
+    soundfile.write(buffer, *soundfile.read(path, dtype="int16"), format="FLAC")
+    source = _data("audio/flac", buffer.getvalue())
+    audio = f'<audio controls preload="none" data-model="{escape(name)}" src="{source}"></audio>'
+    return f"<label>{escape(name)}{audio}</label>"
+
+
+def _data(kind: str, contents: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(contents).decode()}"

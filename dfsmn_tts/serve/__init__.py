@@ -1,0 +1,1 @@
+"""HTTP, Wyoming and the web page: thin layers over `Voice`."""

@@ -1,0 +1,183 @@
+"""Wyoming, the protocol of Home Assistant's voice pipelines."""
+
+import asyncio
+import contextlib
+import queue
+import socket
+from collections.abc import AsyncIterator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.error import Error
+from wyoming.event import Event, Eventable, async_read_event, async_write_event
+from wyoming.info import Attribution, Describe, Info, TtsProgram, TtsVoice
+from wyoming.ping import Ping, Pong
+from wyoming.tts import (
+    Synthesize,
+    SynthesizeChunk,
+    SynthesizeStart,
+    SynthesizeStop,
+    SynthesizeStopped,
+)
+
+from dfsmn_tts import __version__
+from dfsmn_tts.audio.io import pcm16
+from dfsmn_tts.errors import DfsmnError, NothingToSayError
+from dfsmn_tts.runtime import Voice
+from dfsmn_tts.serve.service import Piece, Refusal, Service
+
+_CHUNK_BYTES = 8192
+_IDLE_S = 300.0
+
+
+def serve_wyoming(service: Service, listener: socket.socket) -> None:
+    async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with (
+            contextlib.closing(writer),
+            contextlib.suppress(OSError, EOFError, asyncio.CancelledError),
+        ):
+            await _Connection(service, _Bounded(reader, service.limits.body_bytes), writer).run()
+
+    async def forever() -> None:
+        await asyncio.start_server(
+            connected, sock=listener, limit=service.limits.body_bytes, backlog=2048
+        )
+        await asyncio.Event().wait()
+
+    asyncio.run(forever())
+
+
+class _Bounded:
+    """The library would read as many bytes as an event announces."""
+
+    def __init__(self, reader: asyncio.StreamReader, limit: int) -> None:
+        self.readline, self._reader, self._limit = reader.readline, reader, limit
+
+    async def readexactly(self, count: int) -> bytes:
+        if count > self._limit:
+            raise OverflowError
+        return await self._reader.readexactly(count)
+
+
+class _Connection:
+    def __init__(self, service: Service, reader: Any, writer: asyncio.StreamWriter) -> None:
+        self._service, self._reader, self._writer = service, reader, writer
+        self._text: queue.SimpleQueue[str | None] | None = None  # while a text is being streamed
+        self._characters = 0
+        self._speaking: asyncio.Task[None] | None = None
+
+    async def run(self) -> None:
+        try:
+            with self._service.admitted():
+                while event := await asyncio.wait_for(async_read_event(self._reader), _IDLE_S):
+                    await self._handle(event)
+        except OverflowError:
+            await self._refuse(f"an event is larger than {self._service.limits.body_bytes} bytes")
+        except (KeyError, TypeError, AttributeError):
+            await self._refuse("an event is malformed")
+        except DfsmnError as error:
+            await self._refuse(str(error))
+        finally:  # a client that hangs up stops its work
+            self._end_text()
+            if self._speaking:
+                self._speaking.cancel()
+
+    async def _handle(self, event: Event) -> None:
+        if Describe.is_type(event.type):
+            await self._write(self._info())
+        elif Ping.is_type(event.type):
+            await self._write(Pong(Ping.from_event(event).text))
+        elif SynthesizeStart.is_type(event.type):
+            self._end_text()
+            self._text, self._characters = queue.SimpleQueue(), 0
+            await self._start(event, iter(self._text.get, None))
+        elif SynthesizeChunk.is_type(event.type) and self._text:
+            text = _text_of(event)
+            self._characters += len(text)
+            self._service.check_length(self._characters)
+            if text:
+                self._text.put(text)
+        elif SynthesizeStop.is_type(event.type):
+            self._end_text()
+        # While it streams, Home Assistant also sends the whole text, for servers that cannot.
+        elif Synthesize.is_type(event.type) and not self._text:
+            self._service.check_length(len(_text_of(event)))
+            await self._start(event, _text_of(event))
+
+    def _end_text(self) -> None:
+        if self._text:
+            self._text.put(None)
+        self._text = None
+
+    async def _start(self, event: Event, text: str | Iterable[str]) -> None:
+        voice = self._voice(event.data.get("voice") or {})
+        if self._speaking:
+            await self._speaking
+        ssml = event.data.get("text_format") == "ssml"
+        self._speaking = asyncio.create_task(self._speak(voice, text, ssml))
+
+    def _voice(self, wanted: dict[str, str]) -> Voice:
+        if not wanted.get("name") and (language := wanted.get("language")):
+            voices = self._service.voices.values()
+            if found := [voice for voice in voices if voice.language == language[:2].lower()]:
+                return found[0]
+            raise Refusal(400, "no loaded voice speaks that language")
+        return self._service.voice(wanted.get("name"))
+
+    async def _speak(self, voice: Voice, text: str | Iterable[str], ssml: bool) -> None:
+        def pieces() -> Iterator[Piece]:
+            with contextlib.suppress(NothingToSayError):  # an assistant may answer with nothing
+                for chunk in voice.stream(text, ssml=ssml):
+                    yield pcm16(chunk.samples), chunk.duration_s
+
+        form = (voice.sample_rate, 2, 1)
+        with contextlib.suppress(OSError):
+            try:
+                await self._write(AudioStart(*form))
+                source = self._service.paced if isinstance(text, str) else _on_own_thread
+                async for data in source(pieces()):
+                    for first in range(0, len(data), _CHUNK_BYTES):
+                        await self._write(AudioChunk(*form, data[first : first + _CHUNK_BYTES]))
+            except DfsmnError as error:
+                await self._refuse(str(error))
+            await self._write(AudioStop())
+            if not isinstance(text, str):
+                await self._write(SynthesizeStopped())
+
+    async def _refuse(self, message: str) -> None:
+        await self._write(Error(message, "refused"))
+
+    async def _write(self, message: Eventable) -> None:
+        async with asyncio.timeout(self._service.limits.send_s):
+            await async_write_event(message.event(), self._writer)
+
+    def _info(self) -> Info:
+        credit = Attribution("dfsmn-tts", "")
+        voices = [
+            TtsVoice(name, credit, True, name, None, [voice.language])
+            for name, voice in self._service.voices.items()
+        ]
+        return Info(
+            tts=[
+                TtsProgram(
+                    "dfsmn-tts", credit, True, "DFSMN speech synthesis", __version__, voices, True
+                )
+            ]
+        )
+
+
+async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncIterator[bytes]:
+    """Live text blocks until more arrives, so it must not hold the shared worker."""
+    worker = ThreadPoolExecutor(1)
+    try:
+        while piece := await asyncio.get_running_loop().run_in_executor(worker, next, pieces, None):
+            yield piece[0]
+    finally:
+        worker.shutdown(wait=False)
+
+
+def _text_of(event: Event) -> str:
+    if not isinstance(text := event.data["text"], str):
+        raise TypeError
+    return text

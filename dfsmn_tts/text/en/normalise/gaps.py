@@ -1,0 +1,85 @@
+"""What the punctuation and layout between two words ask of the voice."""
+
+import re
+
+from dfsmn_tts.text.en.normalise.abbreviations import SENTENCE_OPENERS, TITLES
+from dfsmn_tts.text.words import Break
+
+_SHORT_LINE = 40  # a line that ends before this column was not wrapped there
+_MARKUP = re.compile(r"<[^<>]*>|\]\(\S*\)|!\[|\x1b\[[\d;]*|(?<!\S)[:;]-?[()DP](?!\S)")
+_BLOCK_TAG = re.compile(r"(?i)</?(?:p|div|h\d|li|tr|br|hr|title|blockquote)\b")
+_BLOCK_START = re.compile(r"[ \t]*(?:[-*+•>|]|#+|\d{1,3}[.)])\s")
+_PAUSE = re.compile(r"[,;:()\[\]{}—|•·\t]|--|\s[-–]|[-–]\s|\.\.")
+_SENTENCE_START = re.compile(r"(?<![A-Z][a-z])(?<!Mrs)[.!?][\"')]*\s|\n\n")
+_QUESTION_OPENING = re.compile(
+    r"(?i)(?:^|[,;:\"—])[\s\"'*_#>-]*(?:(?:and|but|so|then|to|for|in|at|on|with|by|from) )?"
+    r"(?:(what|wh[eo]re|when|which|who|whom|whose|why|how)\b"
+    r"|(?:is|are|was|were|do|does|did|can|could|will|would|should|have|has|may|shall)(?:n't)? )"
+)
+_OPENER = re.compile(r"[A-Z][a-z']*(?![\w.])")
+
+
+def break_between(text: str, start: int, end: int, following: int, spoken: str) -> Break:
+    """After the word `text[start:end]`, where the next begins at `following`."""
+    gap = text[end:following]
+    if gap == " " and text[end - 1] != ".":
+        return Break.NONE
+    marks, found = _MARKUP.sub(lambda match: " " * (match[0][0] != "]"), gap), Break.NONE
+    if "](" in gap or text.find("](", following, following + 100) >= 0:
+        marks = marks.replace("[", "")
+    if re.search(r"\n[ \t]*\n", gap):
+        found |= Break.PARAGRAPH
+    if "?" in marks:
+        found |= Break.RISING if _asks_yes_or_no(text, end) else Break.QUESTION
+    if "!" in marks:
+        found |= Break.EXCLAMATION
+    is_last = following == len(text)
+    if _BLOCK_TAG.search(gap) or _has_full_stop(marks, is_last or text[following].isupper()):
+        found |= Break.SENTENCE
+    if text[end - 1] == "." and _abbreviation_ends_sentence(text, following, spoken, marks):
+        found |= Break.SENTENCE
+    if "\n" in gap and not is_last:
+        found |= _line_break(text, start, end, following)
+    if _PAUSE.search(marks) or "</t" in gap:
+        found |= Break.PHRASE
+    return found
+
+
+def _asks_yes_or_no(text: str, end: int) -> bool:
+    """A question falls if a clause of it starts with "what" or the like, and no later one asks."""
+    sentence = _SENTENCE_START.split(text[max(0, end - 200) : end])[-1]
+    openings = _QUESTION_OPENING.findall(sentence)
+    return not (openings and openings[-1])
+
+
+def _has_full_stop(marks: str, before_capital: bool) -> bool:
+    if ".." in marks or ". ." in marks:
+        return before_capital
+    return "." in marks and ".," not in marks and (before_capital or marks != ".")
+
+
+def _abbreviation_ends_sentence(text: str, following: int, spoken: str, marks: str) -> bool:
+    if following == len(text):
+        return "," not in marks
+    if re.search("[,;:]", marks) or spoken in (
+        *TITLES.values(),
+        "versus",
+        "for example",
+        "that is",
+    ):
+        return False
+    opener = _OPENER.match(text, following)
+    return bool(opener) and (
+        spoken in ("et cetera", "okay") or opener[0].lower() in SENTENCE_OPENERS
+    )  # type: ignore[index]
+
+
+def _line_break(text: str, start: int, end: int, following: int) -> Break:
+    """A heading or an item of a list ends with its line. A wrapped line does not."""
+    line = text.rfind("\n", 0, start) + 1
+    is_heading = text.startswith("#", line) and end - line < 150
+    if is_heading or _BLOCK_START.match(text, text.rfind("\n", end, following) + 1):
+        return Break.SENTENCE
+    if end - line < _SHORT_LINE and text[end - 1] != "." and text[end] != ",":
+        return Break.SENTENCE if text[following].isupper() else Break.PHRASE
+    return Break.NONE

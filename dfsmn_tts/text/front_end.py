@@ -1,0 +1,164 @@
+"""What every language's front end shares: it reads any length of text through a small window."""
+
+import logging
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from dfsmn_tts.errors import UnsayableError
+from dfsmn_tts.text.characters import script_of
+from dfsmn_tts.text.words import Break, Token, Word
+
+log = logging.getLogger(__name__)
+
+# In characters. No rule may look further behind than the context, or ahead than the margin.
+_CONTEXT, _MARGIN, _STEP, _MAX_WINDOW = 200, 400, 1024, 16384
+_MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
+_ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
+_WHOLE_WORD = re.compile(r"\S*\s")
+
+
+class FrontEnd(ABC):
+    name: str
+    """Of the language, in English."""
+    phone_classes: Mapping[str, Sequence[str]]
+    """Each phone, with the phonetic classes that it belongs to."""
+    accents: int
+    """How many values `Syllable.accent` takes."""
+
+    stand_in: str
+    """A plain word that can hold the place of one whose reading is given."""
+
+    @abstractmethod
+    def read(self, text: str, start: int) -> Iterator[Word]:
+        """The words of a short text from `start` on. Those in another script have no tokens."""
+
+    @abstractmethod
+    def from_phones(self, text: str, phones: str, alphabet: str) -> list[Token]:
+        """Text with its pronunciation given, or a `TextError`."""
+
+    def say_as(self, text: str, kind: str, form: str) -> list[Token]:
+        """Reads text that is known to be of a kind, as SSML's `say-as` names them."""
+        return [token for word in self.words(text) for token in word.tokens]
+
+    def may_abbreviate(self, word: str) -> bool:
+        """Whether a full stop after `word` might not end the sentence."""
+        return False
+
+    def is_known(self, token: Token) -> bool:
+        """Whether the token's pronunciation is looked up, not guessed."""
+        return True
+
+    def words(
+        self, text: str | Iterable[str], reported: set[str] | None = None, eager: bool = False
+    ) -> Iterator[Word]:
+        """The words of a text or of its pieces, in constant memory. With `eager`, each phrase is
+        given as soon as its end has arrived.
+
+        Each script that cannot be said is logged once, unless it is already in `reported`. If
+        there is nothing else, that is an error.
+        """
+        words = self._windowed([text] if isinstance(text, str) else text, eager)
+        return self._sayable(words, set() if reported is None else reported)
+
+    def words_of_texts(self, texts: Iterable[Iterable[str]]) -> Iterator[Word]:
+        """The words of several texts, with offsets through all. The end of each ends a sentence."""
+
+        def words() -> Iterator[Word]:
+            offset = 0
+            for pieces in texts:
+                offset = yield from self._windowed(pieces, False, offset, Break.SENTENCE)
+
+        return self._sayable(words(), set())
+
+    def _sayable(self, words: Iterable[Word], reported: set[str]) -> Iterator[Word]:
+        scripts: dict[str, None] = {}
+        said = False
+        for word in words:
+            if not word.tokens:
+                scripts[script_of(word.text)] = None
+            said = said or bool(word.tokens)
+            while said and scripts:
+                if (script := scripts.popitem()[0]) not in reported:
+                    reported.add(script)
+                    log.warning("left out %s text, which %s cannot say", script, self._voice)
+            if word.tokens:
+                yield word
+        if scripts:
+            raise UnsayableError(
+                f"{self._voice} cannot say {' or '.join(scripts)} text", tuple(scripts)
+            )
+
+    @property
+    def _voice(self) -> str:
+        return f"{'an' if self.name[0] in 'AEIOU' else 'a'} {self.name} voice"
+
+    def _windowed(
+        self, pieces: Iterable[str], eager: bool, offset: int = 0, ending: Break = Break.NONE
+    ) -> Generator[Word, None, int]:
+        """Returns the offset of the text's end."""
+        window = ""  # the text from `offset` on
+        start = fresh = 0  # in the window: the first unread character, and the first unexamined
+        for piece in _slices(pieces):
+            window += piece
+            if len(window) - fresh < _STEP and not (eager and _worth_reading(window, start, piece)):
+                continue
+            words = list(self.read(window, start))
+            settled = self._settled(window, words, eager)
+            if settled < len(words):
+                start = words[settled].start
+            elif words:
+                start = words[-1].end
+            elif len(window) - start > _MAX_WINDOW:
+                start = len(window) - _MARGIN
+            yield from _shifted(words[:settled], offset)
+            spent = max(0, start - _CONTEXT)
+            window, offset, start = window[spent:], offset + spent, start - spent
+            fresh = len(window)
+        words = list(self.read(window, start))
+        for word in [word for word in words if word.tokens][-1:]:
+            word.tokens[-1].break_after |= ending
+        yield from _shifted(words, offset)
+        return offset + len(window)
+
+    def _settled(self, window: str, words: list[Word], eager: bool) -> int:
+        """How many of the words no later text can change."""
+        if words and len(window) - words[-1].end > _MAX_WINDOW:
+            return len(words)
+        count = sum(word.end <= len(window) - _MARGIN for word in words[1:])
+        if not eager:
+            return count
+        for number, (word, following) in enumerate(pairwise([*words, None]), 1):
+            if word and word.tokens and word.tokens[-1].break_after:
+                next_is_whole = following and _WHOLE_WORD.match(window, following.end)
+                if next_is_whole or self._surely_ends_phrase(window, word):
+                    count = max(count, number)
+        return count
+
+    def _surely_ends_phrase(self, window: str, word: Word) -> bool:
+        if not (gap := _ENDS_PHRASE.match(window, word.end)):
+            return False
+        if Break.PARAGRAPH in word.tokens[-1].break_after or gap[1] in ("!", "?"):
+            return True
+        return word.text[-1].isalpha() and not self.may_abbreviate(word.text)
+
+
+def _worth_reading(window: str, start: int, piece: str) -> bool:
+    """A phrase can only have ended if a space has just arrived, soon after punctuation."""
+    recent = max(start, len(window) - len(piece) - 40)
+    return any(map(str.isspace, piece)) and bool(_MAY_END_PHRASE.search(window, recent))
+
+
+def _slices(pieces: Iterable[str]) -> Iterator[str]:
+    for piece in pieces:
+        if not isinstance(piece, str):
+            raise TypeError(f"text must be str, not {type(piece).__name__}")
+        yield from (piece[first : first + _STEP] for first in range(0, len(piece), _STEP))
+
+
+def _shifted(words: Iterable[Word], offset: int) -> Iterator[Word]:
+    for word in words:
+        word.start += offset
+        word.end += offset
+        yield word

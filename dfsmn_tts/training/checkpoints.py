@@ -1,0 +1,34 @@
+"""Checkpoints hold only tensors and plain values, and are replaced atomically."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from dfsmn_tts.files import write_bytes
+
+
+def write_tensors(path: Path, value: Any) -> None:
+    buffer = io.BytesIO()  # torch would report a full disk as an internal error
+    torch.save(value, buffer)
+    write_bytes(path, buffer.getvalue())
+
+
+def read_tensors(path: Path) -> Any:
+    return torch.load(path, map_location="cpu", weights_only=True)
+
+
+def save(path: Path, parts: Sequence[Any], progress: Any) -> None:
+    write_tensors(path, (progress, [part.state_dict() for part in parts]))
+
+
+def load(path: Path, parts: Sequence[Any]) -> Any:
+    """Restores the parts and returns the progress, or `None` if there is no checkpoint yet."""
+    if not path.exists():
+        return None
+    progress, states = read_tensors(path)
+    for part, state in zip(parts, states, strict=True):
+        part.load_state_dict(state)
+    return progress

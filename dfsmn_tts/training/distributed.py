@@ -1,0 +1,43 @@
+"""Several processes under `torchrun`: all train the acoustic model, and the first does the rest."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import torch.distributed
+
+
+def rank() -> int:
+    return int(os.environ.get("RANK", 0)) if size() > 1 else 0
+
+
+def size() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1))
+
+
+def size_on_this_node() -> int:
+    return int(os.environ.get("LOCAL_WORLD_SIZE", size()))
+
+
+@contextmanager
+def process_group() -> Iterator[None]:
+    if size() == 1:
+        yield
+        return
+    backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+    # The others wait while the first prepares the data.
+    torch.distributed.init_process_group(backend, timeout=timedelta(days=2))
+    try:
+        yield
+    finally:
+        if torch.distributed.is_initialized():
+            torch.distributed.destroy_process_group()
+
+
+def decided_by_first(decision: bool = False) -> bool:
+    """Waits for the first process, and returns its `decision` on all."""
+    shared = torch.tensor([int(decision)])
+    if size() > 1:
+        torch.distributed.broadcast(shared, 0)
+    return bool(shared)

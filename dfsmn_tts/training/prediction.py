@@ -1,0 +1,55 @@
+"""The torch model on one example, and what its predictions lack beside the speaker."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from dfsmn_tts.audio.parameters import LOG_F0, Frames, is_voiced
+from dfsmn_tts.models import AcousticModel
+from dfsmn_tts.runtime.prosody import Speech
+from dfsmn_tts.text.positions import frame_positions
+from dfsmn_tts.training.examples import Example
+
+_MAX_SPREAD = 1.25  # more would magnify a weak model's errors
+
+
+@torch.no_grad()
+def decoder_inputs(model: AcousticModel, example: Example) -> tuple[dict[str, Tensor], NDArray]:
+    """With natural durations; and the predicted durations."""
+    encoding, durations = model.encode(torch.from_numpy(example.features)[None])
+    phones, positions = map(
+        torch.from_numpy, frame_positions(example.durations, model.frames_per_step)
+    )
+    return {"encoding": encoding, "phones": phones[None], "positions": positions[None]}, durations[
+        0
+    ].numpy()
+
+
+@torch.no_grad()
+def predict(model: AcousticModel, example: Example) -> tuple[Frames, NDArray]:
+    inputs, durations = decoder_inputs(model, example)
+    return model.decode(**inputs)[0, : len(example.frames)].numpy(), durations
+
+
+def measure_speech(model: AcousticModel, examples: Iterable[Example]) -> Speech:
+    """Compares spreads on sentences that the model was not trained on."""
+    pitches, lengths = [], []
+    for example in examples:
+        frames, durations = predict(model, example)
+        voiced = is_voiced(example.frames) & example.is_speech
+        pitches.append([example.frames[voiced, LOG_F0], frames[voiced, LOG_F0]])
+        phones = np.array([example.durations.sum(axis=1), durations.sum(axis=1)])
+        lengths.append(np.log(phones[:, ~example.is_pause].clip(1)))
+    pitch, length = np.concatenate(pitches, axis=1), np.concatenate(lengths, axis=1)
+    if not pitch.size:
+        return Speech(float(model.frame_mean[LOG_F0]), 1.0, 1.0)
+    return Speech(float(pitch[1].mean()), _spread(pitch), _spread(length))
+
+
+def _spread(values: NDArray) -> float:
+    """Natural over predicted. In absolute deviations: a tracker's slips swamp squares."""
+    natural, predicted = np.abs(values - values.mean(axis=1, keepdims=True)).mean(axis=1)
+    return float(np.clip(natural / max(predicted, 1e-6), 1, _MAX_SPREAD))

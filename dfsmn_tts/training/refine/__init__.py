@@ -1,0 +1,1 @@
+"""Trains the refiner through the source-filter synthesizer, against the recordings."""

@@ -1,0 +1,154 @@
+"""Rebuilds the English lexicon and both text models, and reports on them."""
+
+import argparse
+import logging
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from dfsmn_tts.evaluation.speed import processor
+from dfsmn_tts.evaluation.tables import markdown
+from dfsmn_tts.files import read_text, write_text
+from dfsmn_tts.text.en import dictionary, morphology
+from dfsmn_tts.text.en.homographs import FOLDER as HOMOGRAPH_FOLDER
+from dfsmn_tts.text.en.letter_to_sound import PATH as LETTER_MODEL
+from dfsmn_tts.text.en.letter_to_sound import guess
+from dfsmn_tts.training.experiment import fingerprint
+from dfsmn_tts.training.text import homographs, letter_to_sound
+from dfsmn_tts.training.text.disambiguator import SAMPLES, Design, Lesson
+
+log = logging.getLogger(__package__)
+
+_LETTER_EPOCHS = 60
+_FOLDS = 5
+_MAX_BYTES = 10**6
+_DESIGNS = (
+    Design("logistic"),
+    *(Design("additive", hops, True) for hops in (1, 3)),
+    *(Design("adjacent", hops, True) for hops in (1, 3)),
+    *(Design("layer-wise", hops, True) for hops in (1, 2, 3)),
+    *(Design(form, 3) for form in ("additive", "layer-wise")),
+)
+
+
+def build_lexicon(sources: Sequence[Path]) -> None:
+    """Readings keep the order in which the sources give them."""
+    entries: dict[str, dict[str, None]] = defaultdict(dict)
+    for source in sources:
+        for line in read_text(source).splitlines():
+            if entry := line.partition("#")[0].strip():
+                word, phones = entry.split(" ", 1)
+                entries[re.sub(r"\(\d+\)$", "", word)][phones] = None
+    lines = ["\t".join([word, *readings]) + "\n" for word, readings in entries.items()]
+    write_text(dictionary.PATH, "".join(sorted(lines, key=str.encode)))
+
+
+def build_letter_model(work: Path) -> str:
+    splits = letter_to_sound.split_by_stem(dictionary.entries())
+    checkpoint = work / f"letters-{fingerprint(dictionary.PATH, _LETTER_EPOCHS)}.ckpt"
+    model = letter_to_sound.train(splits, _LETTER_EPOCHS, checkpoint)
+    letter_to_sound.export(model, splits["train"], LETTER_MODEL)
+
+    def known(word: str) -> list[str] | None:
+        return splits["train"][word][0] if word in splits["train"] else None
+
+    readers = {
+        "the network alone": guess,
+        "derived from known words where possible": lambda w: (
+            morphology.derive(w, known) or guess(w)
+        ),
+    }
+    rows = [
+        [name, *(f"{wrong:.1f}" for wrong in letter_to_sound.word_errors(splits["test"], read))]
+        for name, read in readers.items()
+    ]
+    return (
+        f"## Letter to sound\n\n{len(splits['test']):,} words, a tenth of the dictionary, are held "
+        "out with all their inflections.\nA word is right if it matches any of its readings. The "
+        f"int8 model takes {LETTER_MODEL.stat().st_size / 1e6:.2f} MB.\n\n"
+        + markdown(["reader", "% wrong, stress aside", "% wrong, with stress"], rows)
+    )
+
+
+def build_homograph_model(data: Path, work: Path) -> str:
+    readings, labelled = homographs.read_data(data)
+    random.Random(0).shuffle(labelled)
+    right, sizes, commonest = Counter[Design](), {}, 0
+    for fold in range(_FOLDS):
+        held_out = labelled[fold::_FOLDS]
+        cases = [row.case for n, row in enumerate(labelled) if n % _FOLDS != fold]
+        counts = Counter(case[:2] for case in cases)
+        usual = {target: reading for (target, reading), _ in counts.most_common()[::-1]}
+        commonest += sum(usual.get(row.case.target) == row.case.reading for row in held_out)
+        lesson = Lesson(readings, cases)
+        for design in _DESIGNS:
+            lesson.export(lesson.train(design), work / "fold")
+            right[design] += homographs.count_right(work / "fold", held_out)
+            sizes[design] = sum(path.stat().st_size for path in (work / "fold").iterdir())
+        log.info("homographs: fold %d of %d", fold + 1, _FOLDS)
+    winner = max(
+        (design for design in _DESIGNS if sizes[design] <= _MAX_BYTES), key=right.__getitem__
+    )
+    softmaxes = _compare_softmaxes(lesson, held_out)
+    lesson = Lesson(readings, [row.case for row in labelled])
+    lesson.export(lesson.train(winner), HOMOGRAPH_FOLDER)
+    rows = [["the most frequent reading", "", "", "", f"{100 * commonest / len(labelled):.2f}"]] + [
+        [
+            design.form + " (shipped)" * (design == winner),
+            "" if design.form == "logistic" else str(design.hops),
+            "yes" if design.pretrained else "no",
+            f"{sizes[design] / 1e6:.2f}",
+            f"{100 * right[design] / len(labelled):.2f}",
+        ]
+        for design in _DESIGNS
+    ]
+    return (
+        f"## Homographs\n\n{_FOLDS}-fold cross-validation on {len(labelled):,} sentences, through "
+        "the whole front end with each fold's\nexported model. Pre-training sees only that fold's "
+        "training sentences. The best design within 1 MB\nships, trained on all of them.\n\n"
+        + markdown(["form", "hops", "pre-trained", "MB", "% right"], rows)
+        + softmaxes
+    )
+
+
+def _compare_softmaxes(lesson: Lesson, held_out: Sequence[homographs.Labelled]) -> str:
+    rows = []
+    for name, samples in (("full", None), (f"{SAMPLES} samples", SAMPLES)):
+        pretraining = lesson.pretraining()
+        step_s = pretraining.fit(epochs=3, samples=samples)
+        perplexity = pretraining.perplexity([row.case.sentence for row in held_out])
+        rows.append([name, f"{perplexity:.1f}", f"{1000 * step_s:.1f}"])
+    return (
+        f"\n## Sampled softmax\n\nThe FSMN language model over {len(pretraining.words):,} words, "
+        "after 3 epochs on one fold. Perplexity is on the\nheld-out sentences, with the full "
+        f"softmax. Time is processor time on one thread of {processor()}.\n\n"
+        + markdown(["softmax", "perplexity", "ms a step"], rows)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dictionary", type=Path, nargs="+", required=True)
+    parser.add_argument("--homographs", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--results", type=Path, required=True)
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("dfsmn_tts").setLevel(logging.INFO)
+    torch.set_num_threads(1)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    build_lexicon(arguments.dictionary)
+    sections = (
+        "# English text models\n\nWritten by `recipes/text_en/run.sh`.\n",
+        build_letter_model(arguments.work),
+        build_homograph_model(arguments.homographs, arguments.work),
+    )
+    write_text(arguments.results, "\n".join(sections))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+import logging
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from dfsmn_tts import Voice
+from dfsmn_tts.cli import main
+from dfsmn_tts.text import load_front_end
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+SUBJECTS = ["My uncle", "The shy boy", "A good judge", "Her vision", "This thief", "Our chef"]
+ENDINGS = [
+    "took a big yellow car",
+    "found honey, then left",
+    "was singing in the park",
+    "may buy five cheap shoes",
+]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def voice():
+    return Voice.load()
+
+
+@pytest.fixture(scope="session")
+def english():
+    return load_front_end("en")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "DFSMN_TTS_DATA" not in os.environ:
+        pytest.skip("DFSMN_TTS_DATA is not set")
+    return Path(os.environ["DFSMN_TTS_DATA"])
+
+
+@pytest.fixture(scope="session")
+def recordings(voice):
+    """Ids with their texts and audio, spoken by the bundled voice."""
+    texts = [f"{subject} {ending}." for ending in ENDINGS for subject in SUBJECTS]
+    return {f"s{n:02}": (text, voice.synthesize(text)) for n, text in enumerate(texts)}
+
+
+@pytest.fixture(scope="session")
+def corpus(recordings, tmp_path_factory):
+    """A small corpus in the Festvox layout."""
+    folder = tmp_path_factory.mktemp("corpus")
+    (folder / "etc").mkdir()
+    (folder / "wav").mkdir()
+    for name, (_, audio) in recordings.items():
+        audio.save(folder / "wav" / f"{name}.wav")
+    lines = [f'( {name} "{text}" )\n' for name, (text, _) in recordings.items()]
+    (folder / "etc" / "txt.done.data").write_text("".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(corpus, tmp_path_factory):
+    """A tiny experiment that has run through every stage."""
+    out = tmp_path_factory.mktemp("experiment")
+    assert main(["train", str(corpus), "--out", str(out), "experiment=tiny", "jobs=1"]) == 0
+    return out
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command in this process; returns its exit status, output and error output."""
+
+    def run(*arguments):
+        capfd.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capfd.readouterr()
+
+    yield run
+    log = logging.getLogger("dfsmn_tts")
+    log.handlers, log.propagate = [], True

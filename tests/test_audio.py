@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+import pyworld
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dfsmn_tts.audio import cepstrum, level, source_filter, world
+from dfsmn_tts.audio.io import resample
+from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec, f0_hz, is_voiced
+from dfsmn_tts.evaluation.distortion import Distortion
+
+SPEC = FrameSpec.at(16000)
+RANGE = (100, 400)
+
+
+@pytest.fixture(scope="module")
+def speech(voice):
+    return voice.synthesize("Many small voices were singing softly.").samples
+
+
+@pytest.fixture(scope="module")
+def frames(speech):
+    return world.analyse(speech, SPEC, RANGE)
+
+
+def test_mel_cepstrum_of_a_known_filter():
+    """For H = 1 / (1 - a·z), with z the warped delay, c[m] = a^m / m."""
+    delay = np.exp(-1j * np.linspace(0, np.pi, 513))
+    response = 1 / (1 - 0.7 * (delay - SPEC.all_pass) / (1 - SPEC.all_pass * delay))
+    cepstra = np.log(np.abs(response)) @ cepstrum.analysis_basis(SPEC, 513)
+    np.testing.assert_allclose(cepstra, [0, *(0.7**m / m for m in range(1, 60))], atol=1e-9)
+    np.testing.assert_allclose(
+        cepstra @ cepstrum.phase_basis(SPEC, 513), np.angle(response), atol=1e-5
+    )
+
+
+def test_post_filter_sharpens_and_keeps_the_energy(frames):
+    sharp = cepstrum.post_filter(frames, SPEC, 1.4)
+    before, after = (
+        np.exp(2 * f[:, :60] @ cepstrum.magnitude_basis(SPEC, 1025)).sum(1) for f in (frames, sharp)
+    )
+    np.testing.assert_allclose(sharp[:, 2:60], 1.4 * frames[:, 2:60], rtol=1e-6)
+    assert np.median(np.abs(np.log(after / before))) < 0.02
+
+
+@pytest.mark.parametrize("rate", ALL_PASS)
+def test_the_synthesizer_matches_pyworld_at_every_rate(speech, rate):
+    spec, samples = FrameSpec.at(rate), resample(speech, 16000, rate)
+    samples += 1e-4 * np.random.default_rng(0).standard_normal(len(samples))
+    frames = world.analyse(samples, spec, RANGE)
+    assert spec.bands == pyworld.get_num_aperiodicities(rate)
+    assert abs(len(frames) * spec.hop - len(samples)) <= spec.hop
+    ours, theirs = source_filter.synthesize(frames, spec), world.synthesize(frames, spec)
+    assert ours.std() == pytest.approx(theirs.std(), rel=0.06)
+    again = world.analyse(ours, spec, RANGE)[: len(frames)]
+    both = is_voiced(frames) & is_voiced(again)
+    assert np.median(np.abs(f0_hz(again)[both] / f0_hz(frames)[both] - 1)) < 0.01
+    distortion = Distortion(spec)
+    distortion.add(frames[both], again[both])
+    assert distortion.scores()["mcd_db"] < 4
+
+
+@given(cuts=st.lists(st.integers(0, 400), max_size=12))
+def test_the_synthesizer_gives_the_same_samples_in_any_pieces(frames, cuts):
+    synthesizer, whole = source_filter.Synthesizer(SPEC), source_filter.synthesize(frames, SPEC)
+    pieces = np.concatenate([synthesizer(piece) for piece in np.split(frames, sorted(cuts))])
+    assert np.linalg.norm(pieces - whole) < 1e-3 * np.linalg.norm(whole)
+
+
+def test_torch_trains_through_the_same_synthesizer(frames):
+    corrections = torch.full((len(frames), 70), 0.01, requires_grad=True)
+    source, _ = source_filter.excite(frames, SPEC, np.random.default_rng(0))
+    bases = source_filter.Bases(*map(torch.tensor, source_filter.bases(SPEC)))
+    source = source_filter.Excitation(*map(torch.tensor, source))
+    responses = source_filter.frame_responses(
+        torch, SPEC, bases, source, torch.tensor(frames), corrections
+    )
+    samples = source_filter.overlap_add(torch, responses, SPEC.hop)[: len(frames) * SPEC.hop]
+    expected = source_filter.Synthesizer(SPEC)(frames, corrections.detach().numpy())
+    np.testing.assert_allclose(samples.detach(), expected, atol=2e-3)
+    samples.square().sum().backward()
+    assert corrections.grad.isfinite().all()
+    assert corrections.grad.any()
+
+
+@pytest.mark.parametrize("semitones", [-12, 0, 7])
+def test_the_pitch_range_follows_the_speaker(voice, semitones):
+    audio = voice.synthesize("Nine men were mowing a long lawn.", pitch=semitones)
+    low, high = world.find_f0_range([audio.samples], 16000)
+    voiced = audio.f0_hz[audio.f0_hz > 0]
+    assert low < voiced.min() < voiced.max() < high < 5 * low
+
+
+def test_the_limiter_leaves_quiet_samples_and_keeps_the_order_of_loud_ones():
+    samples = np.linspace(-3, 3, 601, dtype=np.float32)
+    limited = level.limit(samples.copy())
+    assert np.abs(limited).max() < 1
+    assert (np.diff(limited) >= 0).all()
+    np.testing.assert_array_equal(limited[np.abs(samples) < 0.8], samples[np.abs(samples) < 0.8])
+
+
+def test_the_level_of_speech_ignores_silence(speech):
+    padded = np.pad(speech, 160000)
+    assert level.speech_rms(padded, 16000) == pytest.approx(
+        level.speech_rms(speech, 16000), rel=0.05
+    )
+
+
+def test_distortion_is_merlins():
+    reference = np.zeros((4, SPEC.size), np.float32)
+    reference[:, -2:] = [[np.log(hz), 1] for hz in (100, 200, 300, 400)]
+    predicted = reference.copy()
+    predicted[:, [0, 1, 2, 60]] = 9, 0.3, 0.4, 2  # c0 does not count
+    predicted[:, -2:] = [[np.log(hz), hz < 400] for hz in (110, 210, 310, 999)]
+    distortion = Distortion(SPEC)
+    distortion.add(reference[:1], predicted[:1])
+    distortion.add(reference[1:], predicted[1:])
+    expected = {"mcd_db": 6.14185 * 0.5, "f0_rmse_hz": 10, "f0_corr": 1, "vuv_pct": 25, "bap_db": 2}
+    assert distortion.scores() == pytest.approx(expected, rel=1e-4)

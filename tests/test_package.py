@@ -1,0 +1,69 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import soundfile
+
+from dfsmn_tts.cli import main
+
+
+def test_the_wheel_holds_everything_and_works_outside_the_checkout(root, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in ("dfsmn_tts", "conf"):
+        shutil.copytree(
+            root / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*")
+        )
+    wanted = {
+        re.sub("^conf", "dfsmn_tts/conf", p.relative_to(source).as_posix())
+        for p in source.rglob("*")
+        if p.is_file()
+    }
+    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(root / name, source)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", source],
+        check=True,
+        capture_output=True,
+    )
+    (wheel,) = source.glob("dist/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert wanted <= set(archive.namelist())
+        archive.extractall(site)
+    assert wheel.stat().st_size <= 12e6
+    program = (
+        "import dfsmn_tts.conf, dfsmn_tts.cli; from dfsmn_tts.training.config import load_config;"
+        "dfsmn_tts.cli.main(['say', 'Hello.', '-o', 'a.wav']);"
+        "print(load_config(['model=gru']).model.name, dfsmn_tts.conf.__file__)"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(site)},
+        text=True,
+    )
+    assert printed.startswith(f"gru {site}")
+    assert soundfile.info(tmp_path / "a.wav").duration > 0.3
+
+
+def test_a_recipe_passes_its_arguments_on(root, corpus, tmp_path):
+    shutil.copytree(root / "recipes", tmp_path / "recipes")
+    (tmp_path / "scripts").mkdir()
+    (runner := tmp_path / "scripts" / "run").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    runner.chmod(0o755)
+    options = [
+        "--stop-stage",
+        "1",
+        "--corpus",
+        corpus,
+        "corpus.valid=2",
+        "corpus.test=2",
+        "experiment=tiny",
+    ]
+    arguments = subprocess.check_output(
+        ["bash", tmp_path / "recipes/slt_arctic/run.sh", *options], text=True
+    ).splitlines()
+    assert main(arguments) == 0
+    assert (tmp_path / "exp/slt_arctic/data/text.jsonl").read_text().count("\n") == 24

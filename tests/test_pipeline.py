@@ -1,0 +1,292 @@
+import contextlib
+import csv
+import errno
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from praatio import textgrid
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from dfsmn_tts import Voice
+from dfsmn_tts.audio import io
+from dfsmn_tts.errors import VoiceError
+from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.training import pipeline
+from dfsmn_tts.training.adaptation import read_weights
+
+TINY = ("experiment=tiny", "jobs=1")
+
+
+@pytest.fixture
+def out(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "my voice, é")
+
+
+def stages_run(log):
+    return [int(line.split()[1]) for line in log.splitlines() if " took " in line]
+
+
+def test_a_tiny_recipe_runs_through_every_stage(trained):
+    assert (
+        Voice.load(trained / "voice.dfsmn")
+        .synthesize("Any new sentence, with a zhuzh.")
+        .samples.any()
+    )
+    (row,) = csv.DictReader((trained / "results.csv").read_text().splitlines())
+    assert (
+        list(row)[:11]
+        == "model seed params mcd_db f0_rmse_hz f0_corr vuv_pct bap_db lookahead_ms xrt train_s".split()
+    )
+    assert (row["model"], row["lookahead_ms"]) == ("default", "400")
+    assert row["mcd_db"] in (trained / "RESULTS.md").read_text("utf-8")
+    assert {path.parent.name for path in trained.glob("synthesized/*/s23.wav")} == {
+        "pyworld",
+        "source_filter",
+        "from_text",
+    }
+    tags = EventAccumulator(str(next((trained / "tensorboard").iterdir()))).Reload().Tags()
+    assert {
+        "train/acoustic_loss",
+        "valid/duration_loss",
+        "valid/mcd_db",
+        "refiner/anchor_loss",
+    } <= set(tags["scalars"])
+    assert (tags["images"], sorted(tags["audio"])) == (["spectrograms"], ["analysed", "predicted"])
+    assert all(torch.load(path, weights_only=True) for path in trained.glob("checkpoints/*"))
+
+
+def test_textgrids_agree_with_the_times_of_the_voice_that_spoke(trained, recordings):
+    errors = []
+    for name, (_, audio) in recordings.items():
+        words = textgrid.openTextgrid(
+            str(trained / "data" / "textgrids" / f"{name}.TextGrid"), False
+        ).getTier("words")
+        assert [entry.label for entry in words.entries] == [word.spoken for word in audio.words]
+        errors += [
+            entry.end - word.end_s for entry, word in zip(words.entries, audio.words, strict=True)
+        ]
+    assert np.median(np.abs(errors)) < 0.03
+
+
+def test_a_voice_keeps_its_weights_under_their_torch_names(trained):
+    graphs = VoiceFile.read(trained / "voice.dfsmn").graphs
+    stored = read_weights(graphs["encoder"]) | read_weights(graphs["decoder"])
+    for name, weight in torch.load(trained / "model.pt")["weights"].items():
+        torch.testing.assert_close(
+            stored[name], weight, rtol=0, atol=float(weight.abs().max()) / 100
+        )
+    assert all(bytes(Path.cwd()) not in graph for graph in graphs.values())
+
+
+@pytest.mark.parametrize(
+    ("change", "rerun"),
+    [
+        ([], []),
+        (["export.int8=false"], [5, 6, 7]),
+        (["train.seed=1"], [4, 5, 6, 7]),
+        (["align.iterations=5"], [3, 4, 5, 6, 7]),
+    ],
+)
+def test_a_stage_reruns_exactly_when_its_settings_change(cli, corpus, trained, out, change, rerun):
+    status, printed, log = cli("train", corpus, *TINY, "--out", out, *change)
+    assert (status, stages_run(log)[3:]) == (0, rerun)
+    assert "analysing 0 clips" in log
+    assert f"dfsmn-tts say --voice '{out / 'voice.dfsmn'}'" in printed
+    kept = [path.read_bytes() for path in out.glob("earlier/*")]
+    assert kept == [(trained / "voice.dfsmn").read_bytes()] * bool(rerun)
+
+
+def test_added_clips_alone_are_analysed_and_a_bad_one_stops_nothing(
+    cli, voice, corpus, out, tmp_path
+):
+    moved = shutil.copytree(corpus, tmp_path / "moved")
+    voice.synthesize("A shy boy took honey.").save(moved / "wav" / "extra.flac")
+    with (moved / "etc" / "txt.done.data").open("a") as file:
+        file.write('( extra "A shy boy took honey." )\n( gone "Nothing." )\nnonsense\n')
+    status, _, log = cli("train", moved, "--out", out, "--stop-stage", 3, *TINY)
+    assert (status, stages_run(log)) == (0, [0, 1, 2, 3])
+    assert all(
+        part in log
+        for part in ("analysing 1 clips", "skipped gone: missing", "txt.done.data, line 27")
+    )
+
+
+class Killed(Exception):
+    pass
+
+
+@pytest.mark.parametrize(
+    "fault", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["kill", "full disk"]
+)
+def test_a_run_broken_in_every_stage_ends_with_the_same_voice(
+    cli, corpus, trained, tmp_path, monkeypatch, fault
+):
+    # Each of these writes fails once: the second checkpoint, and otherwise the first that matches.
+    pending = [
+        "corpus.json",
+        "text.jsonl",
+        ".npy",
+        "s10.npz",
+        None,
+        ".ckpt",
+        "-refiner-",
+        "model.pt",
+        "voice.dfsmn",
+        "s23.wav",
+        "RESULTS",
+    ]
+    replace = Path.replace
+
+    def failing(self, target):
+        if pending and (pending[0] or ".ckpt") in target.name and pending.pop(0):
+            raise fault
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", failing)
+    for _ in pending.copy():
+        with contextlib.suppress(Killed):
+            status, _, log = cli("train", corpus, "--out", tmp_path, *TINY)
+            assert status == 0 or "No space left" in log.splitlines()[-1]
+    assert not pending
+    assert (tmp_path / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--stage", 5, "train.epochs=3"], "start with --stage 4"),
+        (["--stage", 3, "--stop-stage", 2], "stages 3 to 2"),
+        (["train.epoch=3"], "train.epoch"),
+        (["corpus.min_minutes=5"], "needs at least 5"),
+        (["train.learning_rate=1e30"], "not finite"),
+        (["--from", "gone.dfsmn"], "gone.dfsmn"),
+        (["--from", "bundled"], "this model's size"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_keeps_the_voice(
+    cli, corpus, trained, out, arguments, message
+):
+    status, _, log = cli("train", corpus, "--out", out, *TINY, *arguments)
+    assert status == 1
+    assert message in log.splitlines()[-1]
+    assert (out / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
+
+
+def test_a_folder_serves_one_run_and_one_corpus(cli, voice, corpus, out, tmp_path):
+    with pipeline.locked(out):
+        assert "another run" in cli("train", corpus, "--out", out, *TINY)[2]
+    (other := tmp_path / "other").mkdir()
+    for word in ("one", "two", "three"):
+        voice.synthesize(word).save(other / f"{word}.wav")
+        (other / f"{word}.txt").write_text(word)
+    assert f"experiment of {corpus}" in cli("train", other, "--out", out, *TINY)[2]
+    (other / "voice.dfsmn").write_bytes(b"precious")
+    assert "choose another --out" in cli("train", corpus, "--out", other, *TINY)[2]
+
+
+def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
+    cli, recordings, tmp_path
+):
+    (corpus := tmp_path / "corpus").mkdir()
+    for name, (text, audio) in recordings.items():
+        io.write(corpus / f"{name}.wav", [io.resample(audio.samples, 16000, 22050)], 22050)
+        (corpus / f"{name}.txt").write_text(text.replace("uncle", "nkl"))
+    (tmp_path / "words, mine.txt").write_text("nkl uncle")
+    scores = {}
+    for start in ("auto", "none"):
+        settings = [
+            "model.width=1",
+            "refiner.steps=0",
+            "--lexicon",
+            tmp_path / "words, mine.txt",
+            "--from",
+            start,
+        ]
+        assert cli("train", corpus, "--out", corpus / "out", *TINY, *settings)[0] == 0
+        scores[start] = json.loads((corpus / "out" / "scores.json").read_bytes())["mcd_db"]
+    assert scores["auto"] < scores["none"] - 1
+    audio = Voice.load(corpus / "out" / "voice.dfsmn").synthesize("nkl")
+    assert (audio.sample_rate, audio.words[0].phones[0]) == (22050, "AH1")
+
+
+@pytest.mark.parametrize("states", [1, 5])
+def test_training_from_hts_labels(cli, recordings, tmp_path, states):
+    (corpus := tmp_path / "corpus").mkdir()
+    for name, (_, audio) in recordings.items():
+        audio.save(corpus / f"{name}.wav")
+        phones = [phone for word in audio.words for phone in word.timed_phones]
+        starts = [
+            ("sil", 0),
+            *((p.phone, p.start_s) for p in phones),
+            ("sil", phones[-1].end_s),
+            ("", audio.duration_s),
+        ]
+        lines = []
+        for (phone, start), (_, end) in pairwise(starts):
+            edges = np.rint(np.linspace(start, end, states + 1) * 1e7).astype(int)
+            lines += [
+                f"{a} {b} x^x-{phone}+x@{len(phone)}_x" + f"[{n + 2}]" * (states > 1)
+                for n, (a, b) in enumerate(pairwise(edges))
+            ]
+        (corpus / f"{name}.lab").write_text("\n".join(lines))
+    (tmp_path / "q.hed").write_text('QS "C-sil" {-sil+}\nQS "C-S" {*-S+*}\nCQS "size" {@(\\d+)_}\n')
+    options = [
+        "--labels",
+        corpus,
+        "--questions",
+        tmp_path / "q.hed",
+        "--out",
+        tmp_path / "out",
+        "model=blstm",
+    ]
+    assert cli("train", corpus, *TINY, *options, "model.width=0.02")[0] == 0
+    assert "blstm_hts" in (tmp_path / "out" / "results.csv").read_text()
+    assert f"({states} states a phone)" in (tmp_path / "out" / "RESULTS.md").read_text("utf-8")
+    with pytest.raises(VoiceError, match="HTS labels"):
+        Voice.load(tmp_path / "out" / "voice.dfsmn")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="gloo's loopback interface is named for Linux")
+def test_two_processes_train_under_torchrun(corpus, out, trained):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
+    command = [
+        "-m",
+        "dfsmn_tts",
+        "train",
+        corpus,
+        "--out",
+        out,
+        *TINY,
+        "train.accelerator=cpu",
+        "train.seed=1",
+    ]
+    subprocess.run(
+        [sys.executable, *launcher, *command],
+        check=True,
+        timeout=300,
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+    )
+    (checkpoint,) = (
+        p
+        for p in out.glob("checkpoints/*")
+        if "refiner" not in p.name and not (trained / "checkpoints" / p.name).exists()
+    )
+    assert torch.load(checkpoint)["global_step"] == 2 * 3  # 6 batches an epoch, shared by two
+    assert Voice.load(out / "voice.dfsmn").synthesize("Hello.").samples.any()

@@ -1,0 +1,262 @@
+import asyncio
+import base64
+import contextlib
+import http.client
+import io
+import json
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import openai
+import pytest
+import soundfile
+from playwright.sync_api import sync_playwright
+from wyoming.client import AsyncTcpClient
+from wyoming.event import Event
+from wyoming.info import Describe, Info
+from wyoming.tts import (
+    Synthesize,
+    SynthesizeChunk,
+    SynthesizeStart,
+    SynthesizeStop,
+    SynthesizeVoice,
+)
+
+from dfsmn_tts.audio.io import pcm16
+from dfsmn_tts.runtime import Audio
+from dfsmn_tts.runtime.voice import BUNDLED_VOICE
+
+TEXT = "My secret is safe. Is yours?"
+ENDLESS = {"input": "7 " * 2000, "speed": 0.25, "response_format": "pcm"}
+
+
+@contextlib.contextmanager
+def serving(*options):
+    command = [sys.executable, "-m", "dfsmn_tts", "serve", "--port", "0", *options]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        try:
+            address = process.stdout.readline()
+            assert "://127.0.0.1:" in address
+            yield int(address.rpartition(":")[2])
+        finally:
+            process.terminate()
+        assert process.stdout.read() == ""  # no text and no traceback in the log
+
+
+@pytest.fixture(scope="module")
+def port():
+    with serving("--max-requests", "8") as port:
+        yield port
+
+
+@pytest.fixture(scope="module")
+def speech(port):
+    with openai.OpenAI(
+        base_url=f"http://127.0.0.1:{port}/v1", api_key="unused", max_retries=0
+    ) as client:
+        yield client.audio.speech
+
+
+def ask(port, path, body=None, **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    data = json.dumps(body) if isinstance(body, dict) else body
+    connection.request(
+        "GET" if body is None else "POST", path, data, {"Connection": "close", **headers}
+    )
+    return connection.getresponse()
+
+
+def wait_until_idle(port):
+    for _ in range(200):
+        if not json.load(ask(port, "/health"))["open_requests"]:
+            return
+        time.sleep(0.05)
+    pytest.fail("requests are still open")
+
+
+@pytest.mark.parametrize(
+    ("kind", "rate"),
+    [("wav", 16000), ("flac", 16000), ("mp3", 16000), ("opus", 24000), ("pcm", 24000)],
+)
+def test_openais_client_gets_every_format(speech, voice, kind, rate):
+    data = speech.create(
+        model="tts-1", voice="alloy", input=TEXT, response_format=kind, speed=0.8
+    ).content
+    raw = (
+        {"format": "RAW", "subtype": "PCM_16", "channels": 1, "samplerate": rate}
+        if kind == "pcm"
+        else {}
+    )
+    samples, found = soundfile.read(io.BytesIO(data), **raw)
+    expected = voice.synthesize(TEXT, speed=0.8)
+    assert (found, len(samples) / rate) == (rate, pytest.approx(expected.duration_s, abs=0.2))
+    assert samples.std() == pytest.approx(expected.samples.std(), rel=0.1)
+
+
+def test_server_sent_events_carry_the_same_audio(speech):
+    request = {"model": "tts-1", "voice": {"id": "slt"}, "input": TEXT, "response_format": "wav"}
+    with speech.with_streaming_response.create(**request, stream_format="sse") as response:
+        *deltas, done = (json.loads(line[6:]) for line in response.iter_lines() if line)
+    assert (done["type"], len(deltas) > 1) == ("speech.audio.done", True)
+    assert (
+        b"".join(base64.b64decode(delta["audio"]) for delta in deltas)
+        == speech.create(**request).content
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"response_format": "aac"}, "aac is not supported"),
+        ({"voice": str(BUNDLED_VOICE)}, "there are: slt"),
+        ({"input": ""}, "nothing to say"),
+        ({"input": "a" * 4097}, "4096"),
+        ({"input": 5}, "input"),
+        ({"speed": 5}, "0.25 to 4"),
+        ({"extra_body": {"ssml": True}}, "SSML line 1"),
+    ],
+)
+def test_a_bad_request_gets_a_clear_400(speech, change, message):
+    with pytest.raises(openai.BadRequestError, match=message):
+        speech.create(**{"model": "tts-1", "voice": "nova", "input": TEXT, **change})
+
+
+def test_limits_on_the_body_and_on_who_may_ask(port):
+    assert ask(port, "/v1/audio/speech", b"{").status == 400
+    assert ask(port, "/v1/audio/speech", b"", **{"Content-Length": "1000000000"}).status == 413
+    assert ask(port, "/v1/audio/speech", iter([b" " * 70_000])).status == 413
+    pauses = "<speak>" + 'a<break time="60s"/>' * 30 + "</speak>"
+    assert ask(port, "/v1/audio/timed", {"input": pauses, "ssml": True}).status == 413
+    assert ask(port, "/v1/audio/voices", Origin="https://example.com").status == 403
+    assert ask(port, "/v1/audio/voices", Host="example.com").status == 403
+
+
+def test_too_many_requests_get_503_and_hanging_up_frees_their_places(port):
+    wait_until_idle(port)
+    responses = [ask(port, "/v1/audio/speech", ENDLESS) for _ in range(9)]
+    assert [response.status for response in responses] == [200] * 8 + [503]
+    for response in responses:
+        response.close()
+    wait_until_idle(port)
+
+
+def test_clients_at_once_each_get_their_own_audio(port, voice):
+    def fetch(number):
+        return ask(
+            port,
+            "/v1/audio/speech",
+            {"input": f"Client {number}. Hello.", "response_format": "wav"},
+        ).read()[44:]
+
+    with ThreadPoolExecutor(6) as pool:
+        for number, data in enumerate(pool.map(fetch, range(18))):
+            assert data == pcm16(Audio.join(voice.stream(f"Client {number}. Hello.")).samples)
+
+
+def test_an_api_key_and_named_voices():
+    with serving(
+        "--api-key", "sesame", "--voice", f"ann={BUNDLED_VOICE}", "--voice", str(BUNDLED_VOICE)
+    ) as port:
+        assert [ask(port, path).status for path in ("/health", "/", "/v1/audio/voices")] == [
+            200,
+            200,
+            401,
+        ]
+        assert (
+            ask(port, "/v1/audio/speech", {"input": TEXT}, Authorization="Bearer wrong").status
+            == 401
+        )
+        listed = json.load(ask(port, "/v1/audio/voices", Authorization="Bearer sesame"))
+        assert [row["id"] for row in listed["voices"]] == ["ann", "slt"]
+
+
+def test_the_page_speaks_and_lights_each_word_in_a_browser(port, tmp_path):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        requested, faults = [], []
+        page.on("request", lambda request: requested.append(request.url))
+        page.on("pageerror", faults.append)
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.fill("#text", "It costs $5 <img src=x> on a long Monday morning.")
+        page.click("#speak")
+        page.wait_for_selector(".word.lit:has-text('Monday') path", state="attached")
+        assert page.locator(".word").all_inner_texts()[:3] == ["It", "costs", "$5"]
+        with page.expect_download() as download:
+            page.click("#download")
+        assert soundfile.info(download.value.path()).duration > 2
+        page.fill("#text", "!")
+        page.click("#speak")
+        page.wait_for_selector("#problem:has-text('nothing to say')")
+    assert not faults
+    assert all(f"127.0.0.1:{port}" in url or url.startswith("data:") for url in requested)
+
+
+@pytest.fixture(scope="module")
+def wyoming():
+    with serving("--wyoming") as port:
+
+        def converse(*steps):
+            """Sends each event, and at each string reads until an event of that type."""
+
+            async def run():
+                received = []
+                async with AsyncTcpClient("127.0.0.1", port) as client, asyncio.timeout(60):
+                    for step in steps:
+                        if not isinstance(step, str):
+                            await client.write_event(
+                                step if isinstance(step, Event) else step.event()
+                            )
+                            continue
+                        received.append(await client.read_event())
+                        while received[-1].type != step:
+                            received.append(await client.read_event())
+                return received
+
+            return asyncio.run(run())
+
+        yield converse
+
+
+def test_wyoming_describes_and_speaks(wyoming, voice):
+    info, start, *chunks, _ = wyoming(
+        Describe(), "info", Synthesize(TEXT, SynthesizeVoice(language="en_US")), "audio-stop"
+    )
+    (program,) = Info.from_event(info).tts
+    assert (program.supports_synthesize_streaming, program.voices[0].name, start.data["rate"]) == (
+        True,
+        "slt",
+        16000,
+    )
+    assert b"".join(chunk.payload for chunk in chunks) == pcm16(
+        Audio.join(voice.stream(TEXT)).samples
+    )
+
+
+def test_wyoming_speaks_streamed_text_before_it_ends_and_only_once(wyoming, voice):
+    opening = (SynthesizeStart(), SynthesizeChunk(TEXT[:21]), "audio-chunk")
+    closing = (SynthesizeChunk(TEXT[21:]), Synthesize(TEXT), SynthesizeStop(), "synthesize-stopped")
+    _, *chunks, stop, _ = wyoming(*opening, *closing)
+    assert stop.type == "audio-stop"
+    assert sum(len(chunk.payload) for chunk in chunks) == 2 * len(voice.synthesize(TEXT).samples)
+    assert len(wyoming(*opening)) == 2  # hanging up in the middle harms nothing
+
+
+@pytest.mark.parametrize(
+    ("event", "message"),
+    [
+        (Synthesize("a" * 5000), "4096"),
+        (Synthesize("a" * 70_000), "larger"),
+        (Synthesize("Hi", SynthesizeVoice("../x")), "no such voice"),
+        (Synthesize("你好"), "Chinese"),
+        (Event("synthesize", {"text": 5}), "malformed"),
+    ],
+)
+def test_wyoming_refuses_clearly(wyoming, event, message):
+    assert message in wyoming(event, "error")[-1].data["text"]
