@@ -18,10 +18,10 @@ align:
   questions: null
 
 refiner:
-  steps: 3000
+  steps: 1500
   batch_size: 8
   learning_rate: 1e-3
-  anchor: 2.0
+  anchor: 0.25
   hidden: 288
   blocks: 3
   noise_cepstra: 24
@@ -40,4 +40,5 @@ compare:
 
 export:
   int8: true
-  post_filter: 1.4
+  post_filter: 1.3
+  refined_post_filter: 1.15

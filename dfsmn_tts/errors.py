@@ -35,3 +35,9 @@ class UnsayableError(TextError):
 
 class NothingToSayError(TextError):
     """The text has no words."""
+
+
+class MissingExtraError(DfsmnError):
+    def __init__(self, module: str | None, extra: str) -> None:
+        install = f'pip install ".[{extra}]"'
+        super().__init__(f"{module} is not installed; in the project's folder, run: {install}")

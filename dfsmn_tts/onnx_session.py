@@ -1,12 +1,13 @@
 """The one place that starts ONNX Runtime."""
 
 import os
+from typing import TypeAlias
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(graph: bytes) -> Session:

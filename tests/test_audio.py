@@ -35,13 +35,12 @@ def test_mel_cepstrum_of_a_known_filter():
     )
 
 
-def test_post_filter_sharpens_and_keeps_the_energy(frames):
-    sharp = cepstrum.post_filter(frames, SPEC, 1.4)
-    before, after = (
-        np.exp(2 * f[:, :60] @ cepstrum.magnitude_basis(SPEC, 1025)).sum(1) for f in (frames, sharp)
+def test_post_filter_widens_the_cepstra_about_the_speakers_mean(frames):
+    sharp = cepstrum.post_filter(frames, frames[:, :60].mean(axis=0), 1.3)
+    np.testing.assert_allclose(sharp.mean(axis=0), frames.mean(axis=0), atol=1e-4)
+    np.testing.assert_allclose(
+        sharp.std(axis=0) / frames.std(axis=0), [1] + [1.3] * 59 + [1] * 3, rtol=1e-4
     )
-    np.testing.assert_allclose(sharp[:, 2:60], 1.4 * frames[:, 2:60], rtol=1e-6)
-    assert np.median(np.abs(np.log(after / before))) < 0.02
 
 
 @pytest.mark.parametrize("rate", ALL_PASS)
@@ -69,19 +68,19 @@ def test_the_synthesizer_gives_the_same_samples_in_any_pieces(frames, cuts):
 
 
 def test_torch_trains_through_the_same_synthesizer(frames):
-    corrections = torch.full((len(frames), 70), 0.01, requires_grad=True)
+    breath = torch.full((len(frames), 10), 0.01, requires_grad=True)
     source, _ = source_filter.excite(frames, SPEC, np.random.default_rng(0))
     bases = source_filter.Bases(*map(torch.tensor, source_filter.bases(SPEC)))
     source = source_filter.Excitation(*map(torch.tensor, source))
     responses = source_filter.frame_responses(
-        torch, SPEC, bases, source, torch.tensor(frames), corrections
+        torch, SPEC, bases, source, torch.tensor(frames), breath
     )
     samples = source_filter.overlap_add(torch, responses, SPEC.hop)[: len(frames) * SPEC.hop]
-    expected = source_filter.Synthesizer(SPEC)(frames, corrections.detach().numpy())
+    expected = source_filter.Synthesizer(SPEC)(frames, breath.detach().numpy())
     np.testing.assert_allclose(samples.detach(), expected, atol=2e-3)
     samples.square().sum().backward()
-    assert corrections.grad.isfinite().all()
-    assert corrections.grad.any()
+    assert breath.grad.isfinite().all()
+    assert breath.grad.any()
 
 
 @pytest.mark.parametrize("semitones", [-12, 0, 7])

@@ -201,7 +201,8 @@ LABEL = "x^sil-ah+b=x@1_12/A:0"
 
 def test_questions_answer_as_merlins_do(tmp_path):
     (tmp_path / "q.hed").write_text(
-        '# notes\nQS "C-ah" {-aa+,-ah+}\nQS "LL-l"\t{l^}\n\nCQS "back" {_(\\d+)/A:}\nCQS "none" {/B:(\\d+)}\n'
+        '# notes\nQS "C-ah" {-aa+,-ah+}\nQS "LL-l"\t{l^}\n\n'
+        'CQS "back" {_(\\d+)/A:}\nCQS "none" {/B:(\\d+)}\n'
         'QS "starts" {sil*}\nQS "ends" {*/A:?}\n'
     )
     assert Questions(tmp_path / "q.hed").answer([LABEL, "sil^" + LABEL[2:]]).tolist() == [

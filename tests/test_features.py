@@ -69,7 +69,8 @@ def test_utterances_are_bounded_and_lose_nothing(english, words):
 
 
 def test_a_long_phrase_gets_a_pause_between_its_clauses(english):
-    text = "we walked and talked all the way home along the beautiful river because nobody had remembered the tickets"
+    text = "we walked and talked all the way home along the beautiful river"
+    text += " because nobody had remembered the tickets"
     tokens = tokens_of(english, text)
     assert [t.spoken for t, pause in zip(tokens, place_pauses(tokens), strict=True) if pause] == [
         "river"

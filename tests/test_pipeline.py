@@ -42,10 +42,8 @@ def test_a_tiny_recipe_runs_through_every_stage(trained):
         .samples.any()
     )
     (row,) = csv.DictReader((trained / "results.csv").read_text().splitlines())
-    assert (
-        list(row)[:11]
-        == "model seed params mcd_db f0_rmse_hz f0_corr vuv_pct bap_db lookahead_ms xrt train_s".split()
-    )
+    public = "model seed params mcd_db f0_rmse_hz f0_corr vuv_pct bap_db lookahead_ms xrt train_s"
+    assert list(row)[:11] == public.split()
     assert (row["model"], row["lookahead_ms"]) == ("default", "400")
     assert row["mcd_db"] in (trained / "RESULTS.md").read_text("utf-8")
     assert {path.parent.name for path in trained.glob("synthesized/*/s23.wav")} == {

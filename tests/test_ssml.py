@@ -23,7 +23,8 @@ def during(audio, values, word):
 
 
 def test_plain_text_in_speak_sounds_the_same(voice):
-    source = '\n<?xml version="1.0"?>\n<speak xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="en-US">\n\n  Café &amp;\n\n tea, $5.</speak>'
+    source = '\n<?xml version="1.0"?>\n<speak xmlns="http://www.w3.org/2001/10/synthesis"'
+    source += ' xml:lang="en-US">\n\n  Café &amp;\n\n tea, $5.</speak>'
     audio = voice.synthesize(source, ssml=True)
     np.testing.assert_array_equal(audio.samples, voice.synthesize("Café & tea, $5.").samples)
     assert [source[word.start : word.end] for word in audio.words] == ["Café", "&amp;", "tea", "$5"]
@@ -114,7 +115,8 @@ def test_phoneme(say, attributes):
 
 
 def test_marks(voice):
-    source = '<speak><mark name="a"/>One <mark name="b"/><break time="1s"/><mark name="c"/> two <mark name="d"/></speak>'
+    source = '<speak><mark name="a"/>One <mark name="b"/><break time="1s"/>'
+    source += '<mark name="c"/> two <mark name="d"/></speak>'
     audio = Audio.join(voice.stream(source, ssml=True))
     one, two = audio.words
     assert dict(audio.marks) == pytest.approx(

@@ -3,11 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dfsmn_tts.audio.parameters import Frames, FrameSpec
-
-_ENERGY_BINS = 129
 
 
 def _angles(spec: FrameSpec, bins: int) -> NDArray[np.float64]:
@@ -47,14 +45,11 @@ def level_below(spec: FrameSpec, hz: float) -> NDArray[np.float64]:
     return magnitude_basis(spec, bins)[:, held] @ analysis_basis(spec, bins)
 
 
-def post_filter(frames: Frames, spec: FrameSpec, strength: float) -> Frames:
-    """Deepens the formants that averaging flattens: scales `c2` and up, and keeps the energy."""
-    basis = magnitude_basis(spec, _ENERGY_BINS)
-
-    def energy(cepstra: Frames) -> NDArray[np.float32]:
-        return np.exp((2 * cepstra[:, 1 : spec.cepstra]) @ basis[1:]).sum(axis=1)
-
-    sharpened = frames.copy()
-    sharpened[:, 2 : spec.cepstra] *= strength
-    sharpened[:, 0] += 0.5 * np.log(energy(frames) / energy(sharpened))
+def post_filter(frames: Frames, usual: ArrayLike, strength: float) -> Frames:
+    """Deepens the formants that averaging flattens, by scaling `c1` and up about the speaker's
+    `usual` cepstra. Scaling about zero would also deepen the speaker's own spectrum, and dull it.
+    """
+    centre, sharpened = np.asarray(usual, np.float32), frames.copy()
+    shape = np.s_[:, 1 : len(centre)]
+    sharpened[shape] += np.float32(strength - 1) * (frames[shape] - centre[1:])
     return sharpened

@@ -51,7 +51,7 @@ def resample_stream(chunks: Iterable[Samples], rate: int, new_rate: int) -> Iter
 
 
 def pcm16(samples: Samples) -> bytes:
-    return np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
+    return np.rint(samples * 32768).clip(-32768, 32767).astype("<i2").tobytes()
 
 
 def wav_header(sample_rate: int, size: int = _UNKNOWN_SIZE) -> bytes:

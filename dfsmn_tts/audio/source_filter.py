@@ -93,15 +93,13 @@ def frame_responses(
     basis: Bases,
     source: Excitation,
     frames: Array,
-    corrections: Array | None = None,
+    breath: Array | None = None,
 ) -> Array:
-    """Filters each frame's excitation. `corrections` are a refiner's: see `models.refiner`."""
+    """Filters each frame's excitation. `breath` holds the cepstra of a gain on the noise alone."""
     cepstra, bands = frames[..., spec.spectrum], xp.clip(frames[..., spec.aperiodicity], -60, -0.01)
     noise_gain = xp.exp((bands @ basis.bands + basis.band_floor) * source.voiced)
     pulse_gain = xp.sqrt(1.000001 - noise_gain * noise_gain)
-    if corrections is not None:
-        cepstra = cepstra + corrections[..., spec.spectrum]
-        breath = corrections[..., spec.cepstra :]
+    if breath is not None:
         noise_gain = noise_gain * xp.exp(breath @ basis.magnitude[: breath.shape[-1]])
     # NumPy stays in single precision only when the transform is scaled.
     mixed = xp.fft.rfft(source.pulses, norm="ortho") * pulse_gain
@@ -134,20 +132,18 @@ class Synthesizer:
         self.tail: Samples = np.zeros(0, np.float32)
         """What still rings after the frames so far."""
 
-    def __call__(self, frames: Frames, corrections: NDArray | None = None) -> Samples:
+    def __call__(self, frames: Frames, breath: NDArray | None = None) -> Samples:
         """Returns `hop` samples for each frame."""
         blocks = [self.tail[:0]]
         for first in range(0, len(frames), _BLOCK):
             rows = slice(first, first + _BLOCK)
-            blocks.append(
-                self._block(frames[rows], None if corrections is None else corrections[rows])
-            )
+            blocks.append(self._block(frames[rows], None if breath is None else breath[rows]))
         return np.concatenate(blocks)
 
-    def _block(self, frames: Frames, corrections: NDArray | None) -> Samples:
+    def _block(self, frames: Frames, breath: NDArray | None) -> Samples:
         spec = self._spec
         source, self._phase = excite(frames, spec, self._noise, self._phase)
-        responses = frame_responses(np, spec, bases(spec), source, frames, corrections)
+        responses = frame_responses(np, spec, bases(spec), source, frames, breath)
         samples = overlap_add(np, responses, spec.hop)
         samples[: len(self.tail)] += self.tail
         done = len(frames) * spec.hop

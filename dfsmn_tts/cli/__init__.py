@@ -1,6 +1,7 @@
 """The `dfsmn-tts` command. Each command imports what it needs when it runs."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 
 from dfsmn_tts import __version__
 from dfsmn_tts.cli import bench, check, compare, info, phonemes, say, serve, train
-from dfsmn_tts.errors import DfsmnError
+from dfsmn_tts.errors import DfsmnError, MissingExtraError
 
 COMMANDS = (say, phonemes, info, serve, check, train, compare, bench)
 
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     handler, log = logging.StreamHandler(), logging.getLogger("dfsmn_tts")
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
     try:
         arguments.run(arguments)
         sys.stdout.flush()
@@ -30,8 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if not arguments.extra:
             raise
-        install = f'pip install ".[{arguments.extra}]"'
-        return _fail(f"{error.name} is not installed; in the project's folder, run: {install}")
+        return _fail(str(MissingExtraError(error.name, arguments.extra)))
     except KeyboardInterrupt:
         return 130
     return 0

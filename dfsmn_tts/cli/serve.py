@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ConfigError("--port goes from 0 to 65535")
     service = _service(arguments)
     family, *_, address = socket.getaddrinfo(arguments.host, port, type=socket.SOCK_STREAM)[0]
-    with socket.create_server(address[:2], family=family, backlog=2048) as listener:  # type: ignore[arg-type]
+    with socket.create_server(address[:2], family=family, backlog=2048) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
         where = f"{host}:{listener.getsockname()[1]}"

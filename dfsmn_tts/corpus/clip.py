@@ -13,6 +13,8 @@ class Clip:
     text: str
     start_s: float = 0.0
     end_s: float | None = None
+    reading: str | None = None
+    """How the text was pronounced, where the corpus says."""
 
     def read(self) -> tuple[io.Samples, int]:
         """The samples as recorded, in mono, and their rate."""

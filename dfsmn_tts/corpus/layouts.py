@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from dfsmn_tts.corpus.audio_index import AudioIndex, clip_id, files_under
@@ -32,6 +34,8 @@ def read_corpus(root: Path) -> list[Clip | Skipped]:
     ):
         if (root / name).is_file():
             return list(read(root / name, audio))
+    if labels := sorted(root.glob("ProsodyLabeling/*.txt")):
+        return [entry for path in labels for entry in _csmsc(path, audio)]
     return list(_pairs(root, audio))
 
 
@@ -53,6 +57,17 @@ def _festvox(prompts: Path, audio: AudioIndex) -> Entries:
             yield audio.clip(match[1], match[2].replace('\\"', '"'))
         else:
             yield Skipped(place, 'not of the form ( id "text" )')
+
+
+def _csmsc(labels: Path, audio: AudioIndex) -> Entries:
+    """A line of id and marked text, then a line of pinyin."""
+    for (place, line), (_, following) in pairwise([*_lines(labels), ("", "")]):
+        if match := re.fullmatch(r"(\d+)\s+(.*)", line):
+            clip = audio.clip(*match.groups())
+            if not following[:1].isalpha():
+                yield Skipped(match[1], f"{place}: no line of pinyin follows")
+            else:
+                yield replace(clip, reading=following) if isinstance(clip, Clip) else clip
 
 
 def _pairs(root: Path, audio: AudioIndex) -> Entries:
@@ -96,7 +111,7 @@ def _kaldi(root: Path) -> Entries:
     for _, key, text in _table(root / "text"):
         recording, start_s, end_s = key, 0.0, None
         if has_segments:
-            place, _, segment = segments.get(key, (root / "segments", key, ""))
+            place, _, segment = segments.get(key, (str(root / "segments"), key, ""))
             recording, *times = segment.split()[:3] or [""]
             if len(times) < 2 or not all(map(_SECONDS.fullmatch, times)) or float(times[0]) < 0:
                 yield Skipped(key, f"{place}: expected its recording, start and end")

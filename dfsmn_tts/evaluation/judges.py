@@ -3,9 +3,12 @@
 They need the `judges` extra, and download their weights. Never put one in a loss.
 """
 
+import contextlib
 import re
+import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import distillmos
 import jiwer
@@ -14,37 +17,72 @@ import torch
 import transformers
 
 from dfsmn_tts.audio.io import Samples, resample
+from dfsmn_tts.text import load_front_end
 
 _RATE, _PEAK = 16000, 0.7
-_RECOGNISER = "facebook/wav2vec2-base-960h"
+_DIGITS = "zero one two three four five six seven eight nine".split()
 
 
 class Verdict(NamedTuple):
-    wer_pct: float
-    mos: float
-    heard: list[str]
+    clips: list[tuple[str, str, float]]
+    """What was meant, what was heard, and the predicted MOS."""
+
+    @property
+    def wer_pct(self) -> float:
+        meant, heard, _ = map(list, zip(*self.clips, strict=True))
+        return 100 * jiwer.wer(meant, heard)
+
+    @property
+    def mos(self) -> float:
+        return float(np.mean([score for _, _, score in self.clips]))
+
+    def of(self, chosen: Iterable[bool]) -> "Verdict":
+        return Verdict(list(compress(self.clips, chosen)))
 
 
 class Judges:
-    def __init__(self) -> None:
+    def __init__(self, whisper: bool = False, language: str = "en") -> None:
+        """Only Whisper hears Mandarin, where each hanzi counts as a word."""
+        whisper, self._language = whisper or language != "en", language
         transformers.logging.set_verbosity_error()
-        self._processor = transformers.Wav2Vec2Processor.from_pretrained(_RECOGNISER)
-        self._recogniser = transformers.Wav2Vec2ForCTC.from_pretrained(_RECOGNISER).eval()
-        self._listener = distillmos.ConvTransformerSQAModel().eval()
+        name = "openai/whisper-small" if whisper else "facebook/wav2vec2-base-960h"
+        kind: Any = (
+            transformers.AutoModelForSpeechSeq2Seq if whisper else transformers.AutoModelForCTC
+        )
+        self._whisper, self._processor = whisper, transformers.AutoProcessor.from_pretrained(name)
+        self._recogniser = kind.from_pretrained(name).eval()
+        with contextlib.redirect_stdout(sys.stderr):
+            self._listener = distillmos.ConvTransformerSQAModel().eval()
 
     def judge(self, spoken: Iterable[tuple[str, Samples, int]]) -> Verdict:
         """Scores (text, samples, sample rate) triples."""
-        texts, heard, scores = [], [], []
-        for text, samples, rate in spoken:
-            texts.append(_letters(text))
-            heard.append(_letters(self.transcribe(samples, rate)))
-            scores.append(self.predict_mos(samples, rate))
-        return Verdict(100 * jiwer.wer(texts, heard), float(np.mean(scores)), heard)
+        return Verdict(
+            [
+                (
+                    self._units(text),
+                    self._units(self.transcribe(sound, rate)),
+                    self.predict_mos(sound, rate),
+                )
+                for text, sound, rate in spoken
+            ]
+        )
+
+    def _units(self, text: str) -> str:
+        if self._language == "en":
+            return _letters(text)
+        # Whisper writes digits and traditional characters as it pleases.
+        words = load_front_end(self._language).read(text, 0)
+        return " ".join("".join(token.spoken for word in words for token in word.tokens).lower())
 
     @torch.inference_mode()
     def transcribe(self, samples: Samples, rate: int) -> str:
+        """With greedy decoding."""
         inputs = self._processor(_levelled(samples, rate), sampling_rate=_RATE, return_tensors="pt")
-        return self._processor.batch_decode(self._recogniser(**inputs).logits.argmax(dim=-1))[0]
+        if not self._whisper:
+            return self._processor.batch_decode(self._recogniser(**inputs).logits.argmax(dim=-1))[0]
+        with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
+            tokens = self._recogniser.generate(**inputs, language=self._language, max_new_tokens=96)
+        return self._processor.batch_decode(tokens, skip_special_tokens=True)[0]
 
     @torch.inference_mode()
     def predict_mos(self, samples: Samples, rate: int) -> float:
@@ -57,4 +95,5 @@ def _levelled(samples: Samples, rate: int) -> Samples:
 
 
 def _letters(text: str) -> str:
-    return " ".join(re.findall(r"[a-z']+", text.lower()))
+    spelled = re.sub(r"\d", lambda digit: f" {_DIGITS[int(digit[0])]} ", text.lower())
+    return " ".join(re.findall(r"[a-z']+", spelled))

@@ -40,22 +40,3 @@ class SpectrogramDiscriminator(nn.Module):
             hidden = nn.functional.leaky_relu(layer(hidden), 0.2, inplace=True)
             outputs.append(hidden)
         return [*outputs, self.score(hidden)]
-
-
-class EnvelopeDiscriminator(nn.Module):
-    """Judges whole spectra over a short time, so it sees how deep the formants are."""
-
-    def __init__(self, fft_size: int, channels: int = 128) -> None:
-        super().__init__()
-        self.fft_size = fft_size
-        sizes = [fft_size // 2 + 1, channels, channels]
-        self.layers = nn.ModuleList(nn.Conv2d(size, channels, (3, 1), 1, (1, 0)) for size in sizes)
-        self.score = nn.Conv2d(channels, 1, 1)
-
-    def forward(self, samples: Tensor) -> list[Tensor]:
-        levels = (power_spectrogram(samples, self.fft_size, self.fft_size // 4).log() + 10) / 4
-        hidden, outputs = levels.unsqueeze(2).permute(0, 3, 1, 2), []
-        for layer in self.layers:
-            hidden = nn.functional.leaky_relu(layer(hidden), 0.2, inplace=True)
-            outputs.append(hidden)
-        return [*outputs, self.score(hidden)]

@@ -54,7 +54,7 @@ class Recurrent(Network):
     def stream(
         self, inputs: Tensor, state: Sequence[Tensor], flush: int
     ) -> tuple[Tensor, list[Tensor]]:
-        hidden, new_state = self.input(inputs), []
+        hidden, new_state = self.input(inputs), list[Tensor]()
         for number, layer in enumerate(self.layers):
             own = tuple(state[self._parts * number : self._parts * (number + 1)])
             hidden, reached = layer(hidden, own if self._parts > 1 else own[0])

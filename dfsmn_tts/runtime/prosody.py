@@ -22,7 +22,8 @@ class Speech(NamedTuple):
     """A speaker's habits, as training measured them."""
 
     log_f0: float
-    """The mean."""
+    cepstra: Sequence[float]
+    """The means over voiced frames."""
     f0_spread: float
     duration_spread: float
     """Predictions are flatter than speech. These factors on their deviations restore it."""

@@ -54,9 +54,10 @@ class Speaker:
         self.acoustics = Acoustics(file)
         layout = manifest["inputs"]["layout"]  # none in a voice that reads HTS labels
         self._layout = layout and FeatureLayout.from_dict(layout)
-        self._post_filter = float(manifest["post_filter"])
+        self._usual_cepstra = np.array(self.speech.cepstra, np.float32)
+        self.post_filter = float(manifest["post_filter"])
         refiner = manifest["refiner"]
-        self._refiner = StreamingGraph(file.graphs["refiner"], refiner) if refiner else None
+        self.refiner = StreamingGraph(file.graphs["refiner"], refiner) if refiner else None
         self._fade = np.linspace(1, 0, self.spec.hop, dtype=np.float32)
 
     def plan(
@@ -92,19 +93,24 @@ class Speaker:
         """The model's frames, in pieces, to samples."""
         spec, synthesizer, mean = self.spec, Synthesizer(self.spec), self.speech.log_f0
         total, done, is_audible = len(delivery.gains), 0, delivery.gains.any()
-        for predicted, corrections in self._sharpened(pieces, total):
-            frames, rows = predicted.copy(), slice(done, done := done + len(predicted))
+        for predicted, breath in self._refined(pieces, total):
+            frames = post_filter(predicted, self._usual_cepstra, self.post_filter)
+            rows = slice(done, done := done + len(frames))
             deviations = (frames[:, LOG_F0] - mean) * delivery.f0_factors[rows]
             frames[:, LOG_F0] = mean + deviations + delivery.f0_offsets[rows]
             frames[:, 0] += np.log(np.maximum(delivery.gains[rows], _SMALLEST_GAIN))
-            samples = synthesizer(frames, corrections) * is_audible
+            samples = synthesizer(frames, breath) * is_audible
             if done == total:  # the filters' ringing is cut off here
                 samples[-spec.hop :] *= self._fade
             yield Audio(level.limit(samples), spec.sample_rate, f0_hz(frames).astype(np.float32))
 
-    def _sharpened(
+    def _refined(
         self, pieces: Iterable[Frames], total: int
     ) -> Iterator[tuple[Frames, NDArray | None]]:
-        if self._refiner:
-            return refine(self._refiner, pieces, total)
-        return ((post_filter(f, self.spec, self._post_filter), None) for f in pieces if len(f))
+        if not self.refiner:
+            yield from ((frames, None) for frames in pieces if len(frames))
+            return
+        for frames, corrections in refine(self.refiner, pieces, total):
+            corrected = frames.copy()
+            corrected[:, self.spec.spectrum] += corrections[:, self.spec.spectrum]
+            yield corrected, corrections[:, self.spec.cepstra :]

@@ -53,7 +53,7 @@ class Service:
         self._tickets, self._busy = itertools.count(), False
 
     def voice(self, name: str | None) -> Voice:
-        if name in self.voices:
+        if name and name in self.voices:
             return self.voices[name]
         if not name or name in _STOCK_VOICES:
             return next(iter(self.voices.values()))

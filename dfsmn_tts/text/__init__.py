@@ -2,11 +2,11 @@
 
 import importlib
 
-from dfsmn_tts.errors import ConfigError
+from dfsmn_tts.errors import ConfigError, MissingExtraError
 from dfsmn_tts.text.front_end import FrontEnd
 from dfsmn_tts.text.lexicon import Lexicon
 
-LANGUAGES = ("en",)
+LANGUAGES = ("en", "zh")
 
 
 def load_front_end(language: str, lexicon: Lexicon | None = None) -> FrontEnd:
@@ -14,4 +14,8 @@ def load_front_end(language: str, lexicon: Lexicon | None = None) -> FrontEnd:
         raise ConfigError(
             f"no front end for {language!r}; the languages are {', '.join(LANGUAGES)}"
         )
-    return importlib.import_module(f"{__name__}.{language}").create(lexicon or {})
+    try:
+        module = importlib.import_module(f"{__name__}.{language}")
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(error.name, language) from None
+    return module.create(lexicon or {})

@@ -49,13 +49,17 @@ class Disambiguator:
         features = session.get_modelmeta().custom_metadata_map["features"].split("\n")
         return session, {feature: number for number, feature in enumerate(features, 1)}
 
-    def rank(self, target: str, question: Question) -> list[str]:
-        """The readings of `target`, the likeliest first."""
+    def scores(self, target: str, question: Question) -> dict[str, float]:
+        """The log chances of the readings of `target`, less a constant."""
         session, numbers = self._model
         readings = self.readings[target]
         inputs = {
             "context": encode(question, numbers)[None],
             "candidates": np.array([list(readings.values())], np.int64),
         }
-        scores = dict(zip(readings, session.run(None, inputs)[0][0], strict=True))
-        return sorted(readings, key=lambda reading: -scores[reading])
+        return dict(zip(readings, session.run(None, inputs)[0][0].tolist(), strict=True))
+
+    def rank(self, target: str, question: Question) -> list[str]:
+        """The readings of `target`, the likeliest first."""
+        scores = self.scores(target, question)
+        return sorted(scores, key=scores.__getitem__, reverse=True)

@@ -15,7 +15,9 @@ log = logging.getLogger(__name__)
 # In characters. No rule may look further behind than the context, or ahead than the margin.
 _CONTEXT, _MARGIN, _STEP, _MAX_WINDOW = 200, 400, 1024, 16384
 _MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
+_FULL_WIDTH_END = re.compile("[，；。！？]")  # which no space follows
 _ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
+_ADVICE = {"Chinese": "; recipes/aishell/run.sh or recipes/csmsc/run.sh trains a Mandarin voice"}
 _WHOLE_WORD = re.compile(r"\S*\s")
 
 
@@ -41,6 +43,10 @@ class FrontEnd(ABC):
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         """Reads text that is known to be of a kind, as SSML's `say-as` names them."""
         return [token for word in self.words(text) for token in word.tokens]
+
+    def transcript(self, text: str, reading: str | None, reported: set[str]) -> list[Token]:
+        """The tokens of a recording. A corpus may give their `reading`, in the usual notation."""
+        return [token for word in self.words(text, reported) for token in word.tokens]
 
     def may_abbreviate(self, word: str) -> bool:
         """Whether a full stop after `word` might not end the sentence."""
@@ -82,12 +88,16 @@ class FrontEnd(ABC):
             while said and scripts:
                 if (script := scripts.popitem()[0]) not in reported:
                     reported.add(script)
-                    log.warning("left out %s text, which %s cannot say", script, self._voice)
+                    advice = _ADVICE.get(script, "")
+                    log.warning(
+                        "left out %s text, which %s cannot say%s", script, self._voice, advice
+                    )
             if word.tokens:
                 yield word
         if scripts:
+            advice = "".join(_ADVICE.get(script, "") for script in scripts)
             raise UnsayableError(
-                f"{self._voice} cannot say {' or '.join(scripts)} text", tuple(scripts)
+                f"{self._voice} cannot say {' or '.join(scripts)} text{advice}", tuple(scripts)
             )
 
     @property
@@ -127,16 +137,20 @@ class FrontEnd(ABC):
         if words and len(window) - words[-1].end > _MAX_WINDOW:
             return len(words)
         count = sum(word.end <= len(window) - _MARGIN for word in words[1:])
+        # A window that starts with a phrase loses no context.
+        count = next((n for n in range(count, 0, -1) if _ends_phrase(words[n - 1])), count)
         if not eager:
             return count
         for number, (word, following) in enumerate(pairwise([*words, None]), 1):
-            if word and word.tokens and word.tokens[-1].break_after:
+            if word and _ends_phrase(word):
                 next_is_whole = following and _WHOLE_WORD.match(window, following.end)
                 if next_is_whole or self._surely_ends_phrase(window, word):
                     count = max(count, number)
         return count
 
     def _surely_ends_phrase(self, window: str, word: Word) -> bool:
+        if _FULL_WIDTH_END.match(window, word.end) and not word.text[-1].isdigit():
+            return True
         if not (gap := _ENDS_PHRASE.match(window, word.end)):
             return False
         if Break.PARAGRAPH in word.tokens[-1].break_after or gap[1] in ("!", "?"):
@@ -144,8 +158,14 @@ class FrontEnd(ABC):
         return word.text[-1].isalpha() and not self.may_abbreviate(word.text)
 
 
+def _ends_phrase(word: Word) -> bool:
+    return bool(word.tokens and word.tokens[-1].break_after)
+
+
 def _worth_reading(window: str, start: int, piece: str) -> bool:
     """A phrase can only have ended if a space has just arrived, soon after punctuation."""
+    if _FULL_WIDTH_END.search(piece):
+        return True
     recent = max(start, len(window) - len(piece) - 40)
     return any(map(str.isspace, piece)) and bool(_MAY_END_PHRASE.search(window, recent))
 

@@ -41,7 +41,7 @@ def load_lexicon(source: LexiconSource) -> dict[str, Entry]:
 
 
 def _read_rows(path: StrPath) -> list[tuple[str, str, str]]:
-    rows = []
+    rows: list[tuple[str, str, str]] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         line, where = line.strip(), f"{path}, line {number}"
         if len(line) > MAX_ENTRY and not line.startswith("#"):
@@ -52,7 +52,9 @@ def _read_rows(path: StrPath) -> list[tuple[str, str, str]]:
         if not rows and reading and reading[0].lower() in _HEADINGS:
             continue
         if not re.fullmatch(r".+\(\d+\)", word):  # CMUdict's way to list a further reading
-            rows.append((word, " ".join(reading), where))
+            # Further columns are notes, unless each holds one phone.
+            is_phones = all(re.fullmatch(r"[A-Z]{1,2}\d?|[a-z]{1,6}\d", cell) for cell in reading)
+            rows.append((word, " ".join(reading if is_phones else reading[:1]), where))
     return rows
 
 

@@ -1,6 +1,7 @@
 """What a front end makes of text, in any language."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from typing import Any, NamedTuple
@@ -40,6 +41,8 @@ class Token:
     break_after: Break = Break.NONE
     opens_clause: bool = False
     """A speaker may take a breath before it."""
+    notation: Sequence[str] = ()
+    """The syllables as the language writes them, where the phones do not show that."""
 
     @property
     def phones(self) -> list[str]:

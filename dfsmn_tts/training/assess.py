@@ -36,7 +36,9 @@ def synthesize_test_set(experiment: Experiment) -> None:
     for number in tqdm(examples.numbers("test"), "synthesize", disable=None):
         example = examples[number]
         frames = speaker.acoustics.predict(example.features, example.durations)
-        sharpened = post_filter(frames, spec, experiment.config.export.post_filter)
+        sharpened = post_filter(
+            frames, speaker.speech.cepstra, experiment.config.export.post_filter
+        )
         versions = {
             "pyworld": level.limit(world.synthesize(sharpened, spec)),
             "source_filter": Audio.join(

@@ -47,8 +47,8 @@ def write_reports(runs: Sequence[Experiment], out: Path) -> None:
     test = [examples.rows[number] for number in examples.numbers("test")]
     method = (
         f"Scores are on {len(test)} test sentences with natural durations, silence left out, "
-        "frames pooled and no post-filter, as means over the seeds. Each model keeps its best epoch on "
-        f"validation. Speeds are on one thread of {processor()}, in ONNX Runtime."
+        "frames pooled and no post-filter, as means over the seeds. Each model keeps its best "
+        f"epoch on validation. Speeds are on one thread of {processor()}, in ONNX Runtime."
     )
     sentences = [
         (

@@ -88,6 +88,7 @@ class RefinerConfig:
 class ExportConfig:
     int8: bool = MISSING
     post_filter: float = MISSING  # for a voice without a refiner; 1 turns it off
+    refined_post_filter: float = MISSING  # for a voice with one
 
 
 @dataclass
@@ -143,7 +144,13 @@ _CHOICES: dict[str, Sequence[Any]] = {
 _POSITIVE = (
     *("corpus.valid", "corpus.test", "align.iterations", "align.max_minutes", "model.width"),
     *("model.frames_per_step", "train.epochs", "train.batch_size", "train.learning_rate"),
-    *("train.clip_norm", "export.post_filter", "jobs", "refiner.batch_size"),
+    *(
+        "train.clip_norm",
+        "export.post_filter",
+        "export.refined_post_filter",
+        "jobs",
+        "refiner.batch_size",
+    ),
     *("refiner.learning_rate", "refiner.blocks", "refiner.max_minutes", "compare.probe_epochs"),
 )
 

@@ -43,8 +43,8 @@ def export_voice(experiment: Experiment) -> None:
     voice.manifest.update(
         inputs=examples.inputs,
         frames=asdict(examples.spec),
-        speech=measure_speech(model, valid)._asdict(),
-        post_filter=config.export.post_filter,
+        speech=measure_speech(model, valid, examples.spec)._asdict(),
+        post_filter=config.export.refined_post_filter if refiner else config.export.post_filter,
         refiner=None,
         training={
             "release": __version__,

@@ -66,7 +66,7 @@ def to_onnx(
 def _store_weights(graph: onnx.GraphProto) -> None:
     """Transposes the weights of linear layers once, here, since the quantiser needs constants."""
     weights = {weight.name: weight for weight in graph.initializer}
-    names = {}
+    names: dict[str, str] = {}
     for node in list(graph.node):
         if node.op_type == "Transpose" and (weight := weights.get(node.input[0])):
             if weight.name not in names.values():

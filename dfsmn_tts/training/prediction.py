@@ -7,7 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from dfsmn_tts.audio.parameters import LOG_F0, Frames, is_voiced
+from dfsmn_tts.audio.parameters import LOG_F0, Frames, FrameSpec, is_voiced
+from dfsmn_tts.errors import TrainingError
 from dfsmn_tts.models import AcousticModel
 from dfsmn_tts.runtime.prosody import Speech
 from dfsmn_tts.text.positions import frame_positions
@@ -34,19 +35,21 @@ def predict(model: AcousticModel, example: Example) -> tuple[Frames, NDArray]:
     return model.decode(**inputs)[0, : len(example.frames)].numpy(), durations
 
 
-def measure_speech(model: AcousticModel, examples: Iterable[Example]) -> Speech:
+def measure_speech(model: AcousticModel, examples: Iterable[Example], spec: FrameSpec) -> Speech:
     """Compares spreads on sentences that the model was not trained on."""
-    pitches, lengths = [], []
+    natural, predicted, lengths = [], [], []
     for example in examples:
         frames, durations = predict(model, example)
         voiced = is_voiced(example.frames) & example.is_speech
-        pitches.append([example.frames[voiced, LOG_F0], frames[voiced, LOG_F0]])
+        natural.append(example.frames[voiced])
+        predicted.append(frames[voiced])
         phones = np.array([example.durations.sum(axis=1), durations.sum(axis=1)])
         lengths.append(np.log(phones[:, ~example.is_pause].clip(1)))
-    pitch, length = np.concatenate(pitches, axis=1), np.concatenate(lengths, axis=1)
-    if not pitch.size:
-        return Speech(float(model.frame_mean[LOG_F0]), 1.0, 1.0)
-    return Speech(float(pitch[1].mean()), _spread(pitch), _spread(length))
+    both = np.array([np.concatenate(natural), np.concatenate(predicted)])
+    if not both.size:
+        raise TrainingError("the validation sentences hold no voiced speech")
+    mean, length = both[1].mean(axis=0).tolist(), np.concatenate(lengths, axis=1)
+    return Speech(mean[LOG_F0], mean[spec.spectrum], _spread(both[..., LOG_F0]), _spread(length))
 
 
 def _spread(values: NDArray) -> float:

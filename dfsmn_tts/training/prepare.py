@@ -32,6 +32,7 @@ from dfsmn_tts.training.experiment import (
 
 log = logging.getLogger(__name__)
 
+_SKIPS_SHOWN = 50
 _PITCH_CLIPS = 48
 _PITCH_TOLERANCE = 0.1
 
@@ -57,8 +58,10 @@ def prepare_corpus(experiment: Experiment) -> None:
         found = survey(read_recordings(root.resolve()), None)
     else:
         found = survey(read_corpus(root.resolve()), experiment.front_end)
-    for name, reason in found.skipped:
+    for name, reason in found.skipped[:_SKIPS_SHOWN]:
         log.warning("skipped %s: %s", name, reason)
+    if (more := len(found.skipped) - _SKIPS_SHOWN) > 0:
+        log.warning("skipped %d more; `dfsmn-tts check` lists them all", more)
     minutes = found.seconds / 60
     if not found.usable or minutes < config.min_minutes:
         raise CorpusError(
@@ -98,9 +101,7 @@ def prepare_text(experiment: Experiment) -> None:
 
     def rows() -> Iterator[dict[str, Any]]:
         for clip, _, _ in listed_clips(experiment):
-            tokens = [
-                token for word in front_end.words(clip.text, reported) for token in word.tokens
-            ]
+            tokens = front_end.transcript(clip.text, clip.reading, reported)
             stored = [
                 (t.spoken, t.pronunciations, t.is_function_word, t.break_after) for t in tokens
             ]

@@ -53,7 +53,7 @@ class AcousticTask(lightning.LightningModule):
         return acoustic + duration
 
     def on_validation_epoch_start(self) -> None:
-        self._distortion, self._valid_losses = Distortion(self.spec), []
+        self._distortion, self._valid_losses = Distortion(self.spec), list[Tensor]()
 
     def validation_step(self, batch: Batch) -> None:
         frames, acoustic, duration = self(batch)

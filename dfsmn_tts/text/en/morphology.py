@@ -62,8 +62,15 @@ def derive(word: str, look_up: LookUp) -> Phones | None:
     for cut in sorted(cuts, key=lambda cut: abs(2 * cut - len(word))):
         head, tail = word[:cut], word[cut:]
         if (first := look_up(head)) and (second := known(tail)) and tail not in _NAME_ENDINGS:
-            stems = (stem for e in _ENDINGS if tail.endswith(e) for stem in _stems(tail.removesuffix(e), e))
-            if _is_ordinary(head, look_up) and any(_is_ordinary(s, look_up) for s in (tail, *stems)):
+            stems = (
+                stem
+                for e in _ENDINGS
+                if tail.endswith(e)
+                for stem in _stems(tail.removesuffix(e), e)
+            )
+            if _is_ordinary(head, look_up) and any(
+                _is_ordinary(s, look_up) for s in (tail, *stems)
+            ):
                 return first + [phone.replace("1", "2") for phone in second]
     return None
 

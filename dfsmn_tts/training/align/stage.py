@@ -18,7 +18,7 @@ from dfsmn_tts.training.examples import ExampleWriter
 from dfsmn_tts.training.experiment import Experiment, file_name, read_json, read_lines, write_json
 from dfsmn_tts.training.prepare import listed_clips, remove_others, stored_tokens
 
-_MISFIT_DEVIATIONS, _MISFIT_RATIO = 5.0, 1.6
+_MISFIT_DEVIATIONS, _MISFIT_RATIO = 5.0, 2.2
 
 
 def align_corpus(experiment: Experiment) -> None:
@@ -66,7 +66,7 @@ def align_corpus(experiment: Experiment) -> None:
         for name in (name for name, misfit in misfits.items() if misfit > limit):
             writer.drop(
                 name,
-                f"its transcript does not match its audio (misfit {misfits[name]:.1f} > {limit:.1f})",
+                f"its transcript does not match its audio (misfit {misfits[name]:.1f})",
             )
     lexicon = read_json(experiment.clips_file)["lexicon"]
     writer.finish({"language": language, "layout": layout.as_dict(), "lexicon": lexicon})

@@ -1,7 +1,6 @@
 """One step of the refiner against its discriminators."""
 
 import copy
-import os
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +8,6 @@ from torch import Tensor, nn
 from dfsmn_tts.audio import source_filter
 from dfsmn_tts.audio.parameters import LOG_F0, FrameSpec
 from dfsmn_tts.models.discriminator import (
-    EnvelopeDiscriminator,
     SpectrogramDiscriminator,
     power_spectrogram,
 )
@@ -17,8 +15,6 @@ from dfsmn_tts.models.refiner import Refiner
 from dfsmn_tts.training.config import RefinerConfig
 from dfsmn_tts.training.optimisers import has_fast_bf16, one_cycle
 from dfsmn_tts.training.refine.crops import SETTLING_FRAMES, Crops
-
-X = lambda k, d: float(os.environ.get(k, d))
 
 _BETAS = (0.8, 0.99)
 _AVERAGING = 0.995
@@ -35,8 +31,6 @@ class Adversarial:
         self.average = copy.deepcopy(refiner).requires_grad_(False)
         scale = source_filter.fft_size(spec) / 512
         judges = [SpectrogramDiscriminator(round(size * scale)) for size in (512, 128)]
-        if X("ENV", 0):
-            judges.append(EnvelopeDiscriminator(256))
         self._judges = nn.ModuleList(judges).to(device)
         self._bases = source_filter.Bases(
             *(torch.tensor(b, device=device) for b in source_filter.bases(spec))
@@ -63,8 +57,10 @@ class Adversarial:
         spec = self._spec
         with self._autocast:
             corrections = self._refiner(crops.frames)
+        change, breath = corrections[..., spec.spectrum], corrections[..., spec.cepstra :]
+        frames = crops.frames + nn.functional.pad(change, (0, spec.size - spec.cepstra))
         responses = source_filter.frame_responses(
-            torch, spec, self._bases, crops.source, crops.frames, corrections
+            torch, spec, self._bases, crops.source, frames, breath
         )
         settled = slice(SETTLING_FRAMES * spec.hop, crops.recorded.shape[1])
         made = source_filter.overlap_add(torch, responses, spec.hop)[:, settled]
@@ -73,17 +69,14 @@ class Adversarial:
             self._without_rumble(crops.recorded[:, settled]),
         )
         losses = {"anchor": self._mel_distance(made, recorded), **self._contest(made, recorded)}
-        goal = (
-            self._config.anchor * losses["anchor"]
-            + losses["adversarial"]
-            + X("FM", 2) * losses["matching"]
-        )
+        goal = self._config.anchor * losses["anchor"] + losses["adversarial"] + losses["matching"]
         for optimiser in self._optimisers:
             optimiser.zero_grad()
         goal.backward(inputs=list(self._refiner.parameters()), retain_graph=True)
         losses["discriminator"].backward(inputs=list(self._judges.parameters()))
-        for stepped in (*self._optimisers, *self._schedules):
-            stepped.step()
+        for optimiser, schedule in zip(self._optimisers, self._schedules, strict=True):
+            optimiser.step()
+            schedule.step()
         with torch.no_grad():
             for mean, weight in zip(
                 self.average.parameters(), self._refiner.parameters(), strict=True

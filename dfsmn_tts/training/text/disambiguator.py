@@ -41,6 +41,8 @@ class Design(NamedTuple):
     hops: int = 1
     pretrained: bool = False
     epochs: int = 10
+    smoothing: float = 0.0
+    """Of the labels. It keeps scores modest, so that other evidence can outweigh them."""
 
 
 class Lesson:
@@ -76,14 +78,16 @@ class Lesson:
             if embeddings is not None and isinstance(module, networks.ItemEmbedding):
                 module.weight.data.copy_(embeddings)
         context, candidates, real, answers = self._tensors
+        right = nn.functional.one_hot(answers, real.shape[1]).float()
+        wanted = right.lerp(real / real.sum(dim=1, keepdim=True), design.smoothing)
         optimiser = adamw(model.parameters(), 3e-2 if design.form == "logistic" else 1e-2, 0.1)
         schedule = one_cycle(optimiser, design.epochs * -(-len(context) // _BATCH))
         for _ in range(design.epochs):
             for rows in torch.randperm(len(context)).split(_BATCH):
                 seen = context[rows] * (torch.rand(context[rows].shape) > _FEATURE_DROPOUT)
-                scores = model(seen, candidates[rows]).masked_fill(~real[rows], -torch.inf)
+                scores = model(seen, candidates[rows]).masked_fill(~real[rows], -1e4)
                 optimiser.zero_grad()
-                nn.functional.cross_entropy(scores, answers[rows]).backward()
+                nn.functional.cross_entropy(scores, wanted[rows]).backward()
                 optimiser.step()
                 schedule.step()
         return model.eval()

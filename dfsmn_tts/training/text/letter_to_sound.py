@@ -63,7 +63,7 @@ def word_errors(entries: Entries, guess: Callable[[str], list[str]]) -> tuple[fl
 def train(splits: dict[str, Entries], epochs: int, checkpoint: Path) -> LetterToSound:
     torch.manual_seed(0)
     model = LetterToSound(len(runtime.LETTERS), len(runtime.LABELS))
-    inner = [weight for weight in model.network.blocks.parameters() if weight.ndim == 2]
+    inner = [w for block in model.network.blocks for w in block.parameters() if w.ndim == 2]
     outer = [weight for weight in model.parameters() if all(weight is not w for w in inner)]
     optimisers = [
         torch.optim.Muon(inner, 5e-3, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
@@ -78,13 +78,14 @@ def train(splits: dict[str, Entries], epochs: int, checkpoint: Path) -> LetterTo
         for letters, labels in _batches(groups, epoch):
             with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16("cpu")):
                 scores = model(letters).transpose(0, 1)
-            lengths = [len(scores)] * len(labels), labels.count_nonzero(dim=1).tolist()
+            lengths = torch.full([len(labels)], len(scores)), labels.count_nonzero(dim=1)
             loss = torch.nn.functional.ctc_loss(scores, labels, *lengths, 0, "sum", True)
             model.zero_grad()
             (loss / _BATCH_WORDS).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
-            for stepped in (*optimisers, *schedules):
-                stepped.step()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
         checkpoints.save(checkpoint, parts, epoch + 1)
         if (epoch + 1) % 5 == 0:
             wrong = word_errors(splits["valid"], _guesser(model.eval()))[0]

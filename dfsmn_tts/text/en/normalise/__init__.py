@@ -15,7 +15,7 @@ from dfsmn_tts.text.en.normalise import (
     symbols,
 )
 from dfsmn_tts.text.en.normalise.gaps import break_between
-from dfsmn_tts.text.en.normalise.rule import Rule
+from dfsmn_tts.text.rules import Rule, first_reading
 from dfsmn_tts.text.words import Break
 
 _AT_DIGIT = (
@@ -63,7 +63,8 @@ class Span(NamedTuple):
     start: int
     end: int
     spoken: str
-    """See `rule`. Empty for letters of another script."""
+    """Words in lower case; a capital is a letter's name, and a comma a pause. Empty for text in
+    another script."""
     break_after: Break = Break.NONE
 
 
@@ -96,17 +97,12 @@ class Normaliser:
                 yield own
             elif kind == "plain" and (word := found[0].lower()) not in _NOT_PLAIN:
                 yield Span(start, position, letters.read_plain(word))
-            else:
-                for rule in _RULES[kind]:
-                    match = rule.pattern.match(text, start)
-                    if match and (spoken := rule.read(match)) is not None:
-                        position = match.end()
-                        if spoken:
-                            yield Span(start, position, spoken)
-                        break
-                else:
-                    if kind == "other" and found[0][0].isalpha():
-                        yield Span(start, position, "")
+            elif reading := first_reading(_RULES[kind], text, start):
+                spoken, position = reading
+                if spoken:
+                    yield Span(start, position, spoken)
+            elif kind == "other" and found[0][0].isalpha():
+                yield Span(start, position, "")
 
     def _own_word(self, text: str, start: int) -> Span | None:
         first = _FIRST_PIECE.match(text, start, start + 200)

@@ -3,17 +3,9 @@
 import re
 
 from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
+from dfsmn_tts.text.en.normalise.context import spell, word_after, word_before
 from dfsmn_tts.text.en.normalise.numerals import ROMAN, cardinal, ordinal, roman_value
-from dfsmn_tts.text.en.normalise.rule import (
-    Match,
-    rule,
-    spell,
-    table,
-    text_after,
-    text_before,
-    word_after,
-    word_before,
-)
+from dfsmn_tts.text.rules import Match, rule, table, text_after, text_before
 
 TITLES = table("""
 mr=mister; mrs=missus; ms=miz; mx=mix; dr=doctor; drs=doctors; prof=professor; st=saint; mt=mount;

@@ -3,8 +3,9 @@
 import re
 
 from dfsmn_tts.text.en.normalise import letters
+from dfsmn_tts.text.en.normalise.context import END, word_before
 from dfsmn_tts.text.en.normalise.numerals import decimal, digits, year
-from dfsmn_tts.text.en.normalise.rule import END, Match, rule, table, text_before, word_before
+from dfsmn_tts.text.rules import Match, rule, table, text_before
 
 STATES = table("""
 AL=alabama; AK=alaska; AZ=arizona; AR=arkansas; CA=california; CO=colorado; CT=connecticut;

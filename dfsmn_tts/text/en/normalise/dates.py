@@ -2,17 +2,9 @@
 
 import re
 
+from dfsmn_tts.text.en.normalise.context import END, spell, word_after, word_before
 from dfsmn_tts.text.en.normalise.numerals import cardinal, ordinal, pair, year
-from dfsmn_tts.text.en.normalise.rule import (
-    END,
-    Match,
-    rule,
-    spell,
-    table,
-    text_before,
-    word_after,
-    word_before,
-)
+from dfsmn_tts.text.rules import Match, rule, table, text_before
 
 MONTH_NAMES = """january february march april may june july august september october
 november december""".split()

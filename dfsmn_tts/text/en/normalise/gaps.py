@@ -68,10 +68,9 @@ def _abbreviation_ends_sentence(text: str, following: int, spoken: str, marks: s
         "that is",
     ):
         return False
-    opener = _OPENER.match(text, following)
-    return bool(opener) and (
-        spoken in ("et cetera", "okay") or opener[0].lower() in SENTENCE_OPENERS
-    )  # type: ignore[index]
+    if not (opener := _OPENER.match(text, following)):
+        return False
+    return spoken in ("et cetera", "okay") or opener[0].lower() in SENTENCE_OPENERS
 
 
 def _line_break(text: str, start: int, end: int, following: int) -> Break:

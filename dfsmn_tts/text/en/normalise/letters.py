@@ -5,16 +5,9 @@ from functools import lru_cache
 
 from dfsmn_tts.text.en import dictionary, morphology
 from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
-from dfsmn_tts.text.en.normalise.rule import (
-    Match,
-    rule,
-    spell,
-    text_after,
-    text_before,
-    word_after,
-    word_before,
-)
+from dfsmn_tts.text.en.normalise.context import spell, word_after, word_before
 from dfsmn_tts.text.en.phones import letter_names
+from dfsmn_tts.text.rules import Match, rule, text_after, text_before
 
 WORD = r"[A-Za-z]{1,40}(?:'[A-Za-z]{1,12}){0,2}"
 

@@ -4,16 +4,9 @@ import re
 
 from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
 from dfsmn_tts.text.en.normalise import numerals
+from dfsmn_tts.text.en.normalise.context import END, word_after, word_before
 from dfsmn_tts.text.en.normalise.numerals import INTEGER, NUMBER, cardinal, decimal, digits, year
-from dfsmn_tts.text.en.normalise.rule import (
-    END,
-    Match,
-    rule,
-    text_after,
-    text_before,
-    word_after,
-    word_before,
-)
+from dfsmn_tts.text.rules import Match, rule, text_after, text_before
 
 _BEFORE_YEAR = frozenset(
     """in since by until till from during before after circa c year the of his her their its

@@ -4,9 +4,10 @@ import re
 
 from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
 from dfsmn_tts.text.en.normalise import numerals
+from dfsmn_tts.text.en.normalise.context import END, spell, word_after, word_before
 from dfsmn_tts.text.en.normalise.numbers import is_year, mixed_number
 from dfsmn_tts.text.en.normalise.numerals import NUMBER, cardinal, decimal
-from dfsmn_tts.text.en.normalise.rule import END, Match, rule, spell, table, word_after, word_before
+from dfsmn_tts.text.rules import Match, rule, table
 
 CURRENCIES = table("""
 $ USD=dollar cent; US$=U_S_dollar cent; £ GBP=pound penny; € EUR=euro cent; ¥ JPY=yen sen;
@@ -87,8 +88,8 @@ def _money(match: Match) -> str | None:
     whole, _, cents = amount.replace(",", "").partition(".")
     adjective = _is_adjective(match)
     if scale or match["last"] or len(cents) > 2:
-        parts = [decimal(amount), match["last"] and f"to {decimal(match['last'])}", scale]
-        return " ".join([*filter(None, parts), _named(unit, adjective)]) + per
+        last = f"to {decimal(match['last'])}" if match["last"] else ""
+        return f"{decimal(amount)} {last} {scale or ''} {_named(unit, adjective)}{per}"
     units, coins = int(whole or 0), int(cents.ljust(2, "0"))
     parts = (
         [f"{cardinal(units)} {_named(unit, adjective or units == 1)}"] if units or not coins else []

@@ -5,7 +5,7 @@ import unicodedata
 
 from dfsmn_tts.text.en.normalise.numerals import cardinal, ordinal
 from dfsmn_tts.text.en.normalise.quantities import CURRENCIES
-from dfsmn_tts.text.en.normalise.rule import Match, rule, table, text_after, text_before
+from dfsmn_tts.text.rules import Match, rule, table, text_after, text_before
 
 _SIGNS = table("""
 &=and; +=plus; @=at; %=percent; ×=times; ÷=divided by; ±=plus or minus; ≈=approximately;

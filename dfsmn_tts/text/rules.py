@@ -1,19 +1,11 @@
-"""A rule turns a match into spoken words, or declines it.
-
-Spoken words are in lower case. A capital is the name of a letter, and a comma is a pause.
-Patterns bound their repeats, which keeps the time linear.
-"""
+"""A rule turns a match into spoken words, or declines it. Patterns bound their repeats."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 Match = re.Match[str]
 Reader = Callable[[Match], str | None]
-
-END = r"(?![A-Za-z\d])"
-_LAST_WORD = re.compile(r"([A-Za-z]{1,20})\.?[ :#\n]{0,3}\Z")
-_NEXT_WORD = re.compile(r"[ \n]{1,3}([A-Za-z]{1,20})")
 
 
 class Rule:
@@ -30,6 +22,14 @@ def rule(pattern: str) -> Callable[[Reader], Rule]:
     return lambda read: Rule(pattern, read)
 
 
+def first_reading(rules: Iterable[Rule], text: str, start: int) -> tuple[str, int] | None:
+    """What the first rule that accepts says, and where its match ends."""
+    for each in rules:
+        if (match := each.pattern.match(text, start)) and (spoken := each.read(match)) is not None:
+            return spoken, match.end()
+    return None
+
+
 def table(rows: str) -> dict[str, str]:
     """`"a b=one; c=two"` → `{"a": "one", "b": "one", "c": "two"}`."""
     pairs = (row.rsplit("=", 1) for row in rows.split(";") if row.strip())
@@ -42,18 +42,3 @@ def text_before(match: Match, count: int) -> str:
 
 def text_after(match: Match, count: int) -> str:
     return match.string[match.end() : match.end() + count]
-
-
-def word_before(match: Match) -> str:
-    """The word directly before the match, as typed, or nothing."""
-    found = _LAST_WORD.search(text_before(match, 24))
-    return found[1] if found else ""
-
-
-def word_after(match: Match) -> str:
-    found = _NEXT_WORD.match(match.string, match.end())
-    return found[1] if found else ""
-
-
-def spell(letters: str) -> str:
-    return " ".join(filter(str.isalpha, letters.upper()))

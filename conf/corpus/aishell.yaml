@@ -1,0 +1,6 @@
+defaults:
+  - default
+
+language: zh
+valid: 20
+test: 30

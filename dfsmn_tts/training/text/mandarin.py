@@ -1,0 +1,138 @@
+"""Rebuilds the Mandarin polyphone model from CPP, and reports on the whole front end."""
+
+import argparse
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from dfsmn_tts.evaluation.tables import markdown
+from dfsmn_tts.files import read_text, write_text
+from dfsmn_tts.text.characters import Folded
+from dfsmn_tts.text.zh import Mandarin, MandarinWord, readings, segments
+from dfsmn_tts.text.zh.pinyin import numbered
+from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
+
+_FOLDS = 10
+_DESIGNS = [Design(form, epochs=30, smoothing=0.1) for form in ("logistic", "additive")]
+_CHECKED, _TESTED = slice(0, 4500), slice(4500, 9000)
+
+
+class Labelled(NamedTuple):
+    text: str
+    place: int
+    case: Case
+
+
+def read_cpp(folder: Path) -> list[Labelled]:
+    labelled = []
+    lines = (read_text(folder / name).splitlines() for name in ("dev.sent", "dev.lb"))
+    for marked, label in zip(*lines, strict=True):
+        text, place = marked.replace("▁", ""), marked.index("▁")
+        folded = Folded(text)
+        target = folded.position(place)
+        phrases = list(segments.phrases(folded.text, 0, {}))
+        phrase = next(phrase for phrase in phrases if phrase[-1].end > target)
+        number = next(n for n, piece in enumerate(phrase) if piece.end > target)
+        offset = sum(len(piece.hanzi) for piece in phrase[:number]) + target - phrase[number].start
+        context = readings.items(phrase)
+        question = readings.question(context, min(offset, len(context) - 1))
+        labelled.append(
+            Labelled(text, place, Case(question.target[0], numbered(label), question, context))
+        )
+    return labelled
+
+
+def lesson_of(cases: Sequence[Case]) -> Lesson:
+    """A character is a target if it has been seen with any reading but its usual one."""
+    seen: dict[str, dict[str, str]] = defaultdict(dict)
+    for case in cases:
+        for reading in (readings.usual_reading(case.target) or case.reading, case.reading):
+            seen[case.target][reading] = "neutral" if reading.endswith("5") else "toned"
+    targets = {character: own for character, own in seen.items() if len(own) > 1}
+    return Lesson(
+        targets, [case for case in cases if case.target in targets], features=9000, size=24
+    )
+
+
+def count_right(front_end: Mandarin, labelled: Sequence[Labelled]) -> int:
+    right = 0
+    for text, place, case in labelled:
+        word = next(word for word in front_end.read(text, 0) if word.end > place)
+        assert isinstance(word, MandarinWord)
+        right += word.citation[place - word.start :][:1] == [case.reading]
+    return right
+
+
+def spoken_right_pct(front_end: Mandarin, sentences: Sequence[tuple[str, str]]) -> float:
+    """Of CSMSC's toned syllables, from its text without the prosody marks."""
+    right = total = 0
+    for text, reference in sentences:
+        ours = " ".join(word.transcription() for word in front_end.words(text)).split()
+        theirs = reference.split()
+        right += sum(
+            block.size for block in SequenceMatcher(None, ours, theirs, False).get_matching_blocks()
+        )
+        total += max(len(ours), len(theirs))
+    return 100 * right / total
+
+
+def read_csmsc(labels: Path) -> list[tuple[str, str]]:
+    lines = read_text(labels).splitlines()
+    return [
+        (re.sub(r"^\d+\s+|#\d", "", text), said)
+        for text, said in zip(lines[::2], lines[1::2], strict=True)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("--cpp", "--csmsc", "--work", "--results"):
+        parser.add_argument(name, type=Path, required=True)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    labelled, csmsc, work = read_cpp(arguments.cpp), read_csmsc(arguments.csmsc), arguments.work
+    random.Random(0).shuffle(labelled)
+    write_text(_made(work / "none") / "readings.json", "{}")
+    without, right = Mandarin({}, work / "none"), Counter[Design]()
+    for fold in range(_FOLDS):
+        lesson = lesson_of([row.case for n, row in enumerate(labelled) if n % _FOLDS != fold])
+        for design in _DESIGNS:
+            lesson.export(lesson.train(design), work / "fold")
+            right[design] += count_right(Mandarin({}, work / "fold"), labelled[fold::_FOLDS])
+    lesson, winner = lesson_of([row.case for row in labelled]), right.most_common(1)[0][0]
+    lesson.export(lesson.train(winner), readings.FOLDER)
+    counts = {"no network": count_right(without, labelled)}
+    counts |= {
+        design.form + " (shipped)" * (design == winner): right[design] for design in _DESIGNS
+    }
+    cpp = [[name, f"{100 * count / len(labelled):.2f}"] for name, count in counts.items()]
+    spoken = [
+        [name, *(f"{spoken_right_pct(front_end, csmsc[part]):.2f}" for part in (_CHECKED, _TESTED))]
+        for name, front_end in (("no network", without), ("shipped", Mandarin({})))
+    ]
+    write_text(
+        arguments.results,
+        "# Mandarin text model\n\nWritten by `recipes/text_zh/run.sh`.\n\n## Polyphones\n\n"
+        f"{_FOLDS}-fold cross-validation on the {len(labelled):,} sentences of CPP's\n"
+        "development part, through the whole front end with each fold's exported model.\n\n"
+        + markdown(["form", "% right"], cpp)
+        + "\n## Everyday text\n\nToned syllables as spoken in CSMSC, from its text without the\n"
+        "prosody marks. Nothing is trained on it.\n"
+        "Rules were checked on the first half; the second is the test.\n\n"
+        + markdown(["polyphones", "% right, 1-4500", "% right, 4501-9000"], spoken),
+    )
+
+
+def _made(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Rebuilds the polyphone model in dfsmn_tts/assets/zh, and RESULTS.md.
+# Usage: run.sh CPP CSMSC_LABELS
+# CPP is the folder of dev.sent and dev.lb from g2pM. CSMSC's label file only measures.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+. "$here/../../scripts/environment.sh"
+
+cpp=${1:?give the folder of CPP} labels=${2:?give the label file of CSMSC}
+environment .venv all
+python -m dfsmn_tts.training.text.mandarin --cpp "$cpp" --csmsc "$labels" \
+  --work "$root/exp/text_zh" --results "$here/RESULTS.md"

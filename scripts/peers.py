@@ -1,0 +1,59 @@
+"""The other engines, and ours, behind one interface.
+
+Piper is GPL, so it runs in an environment of its own, through `piper_worker.py`. The others are
+used if they are on the PATH.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+_PIPER_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+COMMANDS = {
+    "Festival HTS slt": "text2wave -eval (voice_cmu_us_slt_arctic_hts) {text} -o {audio}",
+    "Flite slt": "flite -voice slt -f {text} -o {audio}",
+    "eSpeak NG": "espeak-ng -v en-us -f {text} -w {audio}",
+}
+
+
+def sentences(*names: str) -> list[str]:
+    return [
+        line for name in names for line in (ROOT / "eval" / name).read_text("utf-8").splitlines()
+    ]
+
+
+def installed() -> list[str]:
+    return [name for name, command in COMMANDS.items() if shutil.which(command.split()[0])]
+
+
+def run_command(name: str, text: str, audio: Path) -> float:
+    """Speaks in a new process; returns the seconds that it took."""
+    (source := audio.with_suffix(".txt")).write_text(text, "utf-8")
+    command = [part.format(text=source, audio=audio) for part in COMMANDS[name].split()]
+    started = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def add_piper_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--piper", type=Path, metavar="VENV", help="made and filled if it is missing"
+    )
+
+
+def run_piper(environment: Path, texts: Sequence[str], folder: Path) -> dict[str, float]:
+    """Leaves `0.wav` and so on in `folder`; returns its speed, its wait and its memory."""
+    python = environment / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run(
+            [python, "-m", "pip", "install", "-q", "piper-tts", "huggingface_hub"], check=True
+        )
+    command = [python, Path(__file__).with_name("piper_worker.py"), _PIPER_VOICE, folder]
+    return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))  # type: ignore[arg-type]

@@ -1,0 +1,169 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pypinyin.constants import PINYIN_DICT
+
+from dfsmn_tts import Voice
+from dfsmn_tts.errors import TextError
+from dfsmn_tts.text import load_front_end
+from dfsmn_tts.text.lexicon import load_lexicon
+from dfsmn_tts.text.words import Break
+from dfsmn_tts.text.zh import numbers, pinyin
+
+EVAL = Path(__file__).parent.parent / "eval"
+CASES = [
+    (row["text"], row["pinyin"])
+    for name in ("text_zh.tsv", "text_zh_fresh.tsv")
+    for row in csv.DictReader((EVAL / name).read_text("utf-8").splitlines(), delimiter="\t")
+]
+
+
+@pytest.fixture(scope="module")
+def mandarin():
+    return load_front_end("zh")
+
+
+def said(front_end, text):
+    return " ".join(word.transcription() for word in front_end.words(text))
+
+
+@pytest.mark.parametrize(("text", "expected"), CASES)
+def test_readings(mandarin, text, expected):
+    assert re.fullmatch(expected, said(mandarin, text)), said(mandarin, text)
+
+
+def test_words_keep_their_offsets_and_citations(cli):
+    words = json.loads(cli("phonemes", "--lang", "zh", "--json", "🎉你好，哪儿？３５％")[1])[
+        "words"
+    ]
+    assert words[0] == {
+        "text": "你好",
+        "start": 1,
+        "end": 3,
+        "pinyin": ["ni2", "hao3"],
+        "citation": ["ni3", "hao3"],
+    }
+    assert (words[1]["pinyin"], words[1]["citation"]) == (["nar3"], ["na3", "er2"])
+    assert (words[2]["text"], len(words[2]["citation"])) == ("３５％", 6)
+
+
+def test_latin_text_is_never_dropped(mandarin):
+    assert said(mandarin, "A001号") == "ei1 ling2 ling2 yi1 hao4"
+    assert said(mandarin, "打开WiFi") == "da3 kai1 wai1 fei4"
+
+
+@pytest.mark.parametrize(
+    ("number", "hanzi"),
+    [
+        (10, "十"),
+        (110, "一百一十"),
+        (1005, "一千零五"),
+        (20020, "两万零二十"),
+        (100010000, "一亿零一万"),
+        (120000, "十二万"),
+    ],
+)
+def test_cardinals(number, hanzi):
+    assert numbers.cardinal(number) == hanzi
+
+
+@pytest.mark.parametrize(
+    ("written", "phones", "tone"),
+    [
+        ("yue4", "ve", 4),
+        ("jun1", "j vn", 1),
+        ("shi5", "sh iii", 0),
+        ("liú", "l iou", 2),
+        ("wanr2", "uan er", 2),
+        ("er4", "er", 4),
+        ("nǚ", "n v", 3),
+    ],
+)
+def test_initials_finals_and_tones(written, phones, tone):
+    assert pinyin.syllable(*pinyin.parse(written)) == (tuple(phones.split()), tone)
+
+
+def test_every_reading_in_the_dictionary_has_phones():
+    readings = {marked for listed in PINYIN_DICT.values() for marked in listed.split(",")}
+    assert all(pinyin.syllable(pinyin.numbered(marked)).phones for marked in readings)
+
+
+PIECES = (
+    [text for text, _ in CASES]
+    + list("0123456789一不儿个得地，。：-#\n aZ")
+    + ["strengths", "hmm", "мир"]
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES) | st.characters(), max_size=20).map("".join))
+def test_any_text_gives_sayable_words(mandarin, text):
+    for word in mandarin.words("好" + text):
+        assert ("好" + text)[word.start : word.end] == word.text != ""
+        assert len(word.pinyin) == sum(len(token.pronunciations[0]) for token in word.tokens) > 0
+
+
+def test_long_and_live_text_read_like_short_text(mandarin):
+    text = "。".join(text for text, _ in CASES) * 3
+    expected = [word.as_dict() for word in mandarin.read(text, 0)]
+    assert [word.as_dict() for word in mandarin.words(text)] == expected
+    assert [word.as_dict() for word in mandarin.words(iter(text), eager=True)] == expected
+
+
+def test_a_lexicon_takes_pinyin():
+    assert (
+        said(load_front_end("zh", load_lexicon({"单于": "chán yú", "k8s": "ku4ba1"})), "單于用K8s")
+        == "chan2 yu2 yong4 ku4 ba1"
+    )
+    with pytest.raises(TextError, match="单于"):
+        load_front_end("zh", load_lexicon({"单于": "chx2"}))
+
+
+def test_a_corpus_gives_its_own_pinyin_and_breaks(mandarin):
+    tokens = mandarin.transcript("你好#3银行#1职员#4", "ni3 hao3 yin2 xing2 zhi2 yuan5", set())
+    assert [token.break_after for token in tokens] == [Break.PHRASE, Break.NONE, Break.SENTENCE]
+    assert [s.accent for token in tokens for s in token.pronunciations[0]] == [3, 3, 2, 2, 2, 0]
+
+
+def test_the_csmsc_layout_trains_a_voice_that_knows_its_language(cli, recordings, tmp_path):
+    (tmp_path / "Wave").mkdir()
+    (tmp_path / "ProsodyLabeling").mkdir()
+    lines = []
+    for number, (_, audio) in enumerate(list(recordings.values())[:8], 1):
+        audio.save(tmp_path / "Wave" / f"{number:06}.wav")
+        lines.append(
+            f"{number:06}\t今天#1天气#3很好{'零一二三四五六七八'[number]}#4。\r\n"
+            "\tjin1 tian1 tian1 qi4 hen2 hao3 a5\r\n"
+        )
+    (tmp_path / "ProsodyLabeling" / "000001-010000.txt").write_bytes("".join(lines).encode())
+    assert (
+        cli(
+            "train",
+            tmp_path,
+            "--out",
+            tmp_path / "out",
+            "corpus=csmsc",
+            "experiment=tiny",
+            "align.drop_mismatches=false",
+        )[0]
+        == 0
+    )
+    voice = Voice.load(tmp_path / "out" / "voice.dfsmn")
+    assert voice.synthesize("你好。").words[0].pinyin == ["ni2", "hao3"]
+    ssml = '<speak>请<phoneme alphabet="pinyin" ph="hang2">行</phoneme>'
+    ssml += '<say-as interpret-as="digits">12</say-as></speak>'
+    assert [word.transcription() for word in voice.synthesize(ssml, ssml=True).words] == [
+        "qing3",
+        "hang2",
+        "yi1 er4",
+    ]
+
+
+def test_the_english_voice_names_the_recipe_for_chinese(voice):
+    with pytest.raises(TextError, match="recipes/aishell"):
+        voice.synthesize("你好")
