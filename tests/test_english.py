@@ -24,6 +24,11 @@ CASES = [
         (EVAL / name).read_text("utf-8").splitlines(), delimiter="\t", quoting=3
     )
 ]
+CASES += [
+    ("He is 5 ft. 10 in. tall", "he is five feet ten inches tall"),
+    ("Over 2 000 000 people", "over two million people"),
+    ("He said no. 5 people left.", "he said no five people left"),
+]
 PIECES = (
     [text for text, _ in CASES] + list("0123456789$€%.,:-/'\"<>[]()&#\n éﬁ½²你") + ["am", "Dr", "I"]
 )

@@ -209,10 +209,10 @@ def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
             "--from",
             start,
         ]
-        assert cli("train", corpus, "--out", corpus / "out", *TINY, *settings)[0] == 0
-        scores[start] = json.loads((corpus / "out" / "scores.json").read_bytes())["mcd_db"]
+        assert cli("train", corpus, "--out", corpus, *TINY, *settings)[0] == 0
+        scores[start] = json.loads((corpus / "scores.json").read_bytes())["mcd_db"]
     assert scores["auto"] < scores["none"] - 1
-    audio = Voice.load(corpus / "out" / "voice.dfsmn").synthesize("nkl")
+    audio = Voice.load(corpus / "voice.dfsmn").synthesize("nkl")
     assert (audio.sample_rate, audio.words[0].phones[0]) == (22050, "AH1")
 
 

@@ -98,6 +98,15 @@ def test_openais_client_gets_every_format(speech, voice, kind, rate):
     assert samples.std() == pytest.approx(expected.samples.std(), rel=0.1)
 
 
+def test_the_example_in_the_docs(port, root, tmp_path, monkeypatch):
+    example = (
+        (root / "docs" / "serving.md").read_text("utf-8").split("```python\n")[1].split("```")[0]
+    )
+    monkeypatch.chdir(tmp_path)
+    exec(example.replace(":8000", f":{port}"), {})
+    assert soundfile.info("hello.mp3").duration > 0.5
+
+
 def test_server_sent_events_carry_the_same_audio(speech):
     request = {"model": "tts-1", "voice": {"id": "slt"}, "input": TEXT, "response_format": "wav"}
     with speech.with_streaming_response.create(**request, stream_format="sse") as response:

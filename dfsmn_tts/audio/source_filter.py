@@ -19,6 +19,7 @@ Samples = NDArray[np.float32]
 
 LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
 _BLOCK = 128  # frames at a time: their spectra then stay in the processor's cache
+_UNSHARED_PRODUCT = 2**18  # multiply-adds
 _NEPERS_PER_DB = np.log(10) / 20
 
 
@@ -28,7 +29,7 @@ class Bases(NamedTuple):
     magnitude: Array
     phase: Array
     bands: Array
-    band_floor: Array
+    """Its first row is for 0 Hz."""
 
 
 def fft_size(spec: FrameSpec) -> int:
@@ -44,7 +45,7 @@ def bases(spec: FrameSpec) -> Bases:
     knots = [*(BAND_WIDTH_HZ * np.arange(spec.bands + 1)), hz[-1]]
     hats = np.array([np.interp(hz, knots, row) for row in np.eye(len(knots))])
     hats = (hats * _NEPERS_PER_DB).astype(np.float32)
-    return Bases(magnitude_basis(spec, bins), phase_basis(spec, bins), hats[1:-1], -60 * hats[0])
+    return Bases(magnitude_basis(spec, bins), phase_basis(spec, bins), hats[:-1])
 
 
 def pulse_train(f0: NDArray, spec: FrameSpec, phase: float = 0.0) -> tuple[Samples, float]:
@@ -83,7 +84,7 @@ def excite(
     pulses, noise = np.zeros((2, len(frames), fft_size(spec)), np.float32)
     own = np.s_[:, LEAD : LEAD + spec.hop]
     pulses[own], phase = pulse_train(f0, spec, phase)
-    noise[own] = random.standard_normal((len(frames), spec.hop), np.float32)
+    noise[own] = (random.random((len(frames), spec.hop), np.float32) - 0.5) * 12**0.5  # unit power
     return Excitation(pulses, noise, (f0 > 0).astype(np.float32)[:, None]), phase
 
 
@@ -97,16 +98,33 @@ def frame_responses(
 ) -> Array:
     """Filters each frame's excitation. `breath` holds the cepstra of a gain on the noise alone."""
     cepstra, bands = frames[..., spec.spectrum], xp.clip(frames[..., spec.aperiodicity], -60, -0.01)
-    noise_gain = xp.exp((bands @ basis.bands + basis.band_floor) * source.voiced)
+    bands = xp.concat([xp.full_like(source.voiced, -60), bands], axis=-1) * source.voiced
+    noise_gain = xp.exp(bands @ basis.bands)
     pulse_gain = xp.sqrt(1.000001 - noise_gain * noise_gain)
     if breath is not None:
-        noise_gain = noise_gain * xp.exp(breath @ basis.magnitude[: breath.shape[-1]])
+        noise_gain = noise_gain * xp.exp(_product(xp, breath, basis.magnitude[: breath.shape[-1]]))
     # NumPy stays in single precision only when the transform is scaled.
     mixed = xp.fft.rfft(source.pulses, norm="ortho") * pulse_gain
     mixed = mixed + xp.fft.rfft(source.noise, norm="ortho") * noise_gain
-    magnitude, phase = xp.exp(cepstra @ basis.magnitude), cepstra @ basis.phase
+    magnitude, phase = (
+        xp.exp(_product(xp, cepstra, basis.magnitude)),
+        _product(xp, cepstra, basis.phase),
+    )
     tract = magnitude * xp.cos(phase) + 1j * (magnitude * xp.sin(phase))
     return xp.fft.irfft(mixed * tract, norm="ortho")
+
+
+def _product(xp: Any, rows: Array, matrix: Array) -> Array:
+    """`rows @ matrix`, in NumPy as a stack of products too small for OpenBLAS to share out.
+
+    On a busy computer, its threads wait for each other far longer than they work.
+    """
+    if xp is not np:
+        return rows @ matrix
+    height = _UNSHARED_PRODUCT // matrix.size
+    stack = np.zeros((-(-len(rows) // height), height, rows.shape[1]), rows.dtype)
+    stack.reshape(-1, rows.shape[1])[: len(rows)] = rows
+    return (stack @ matrix).reshape(-1, matrix.shape[1])[: len(rows)]
 
 
 def overlap_add(xp: Any, responses: Array, hop: int) -> Array:

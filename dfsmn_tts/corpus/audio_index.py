@@ -10,17 +10,20 @@ from dfsmn_tts.corpus.clip import Clip, Skipped
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 EXPERIMENT_MARK = ".dfsmn-experiment"
+_EXPERIMENT_FOLDERS = {"data", "synthesized", "runs", "trials"}
 _USUAL_FOLDERS = ("wavs/", "wav/", "Wave/")
 
 
 def files_under(root: Path) -> Iterator[Path]:
-    """In order, less hidden files and our own experiments."""
+    """In order, less hidden files and what our own experiments wrote."""
     seen = set()
     for folder, children, names in os.walk(root, followlinks=True):
-        if EXPERIMENT_MARK in names or os.path.realpath(folder) in seen:
+        if os.path.realpath(folder) in seen:
             children.clear()
             continue
         seen.add(os.path.realpath(folder))
+        if EXPERIMENT_MARK in names:
+            children[:] = set(children) - _EXPERIMENT_FOLDERS
         children[:] = sorted(child for child in children if not child.startswith((".", "__MACOSX")))
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 

@@ -17,7 +17,7 @@ _CONTEXT, _MARGIN, _STEP, _MAX_WINDOW = 200, 400, 1024, 16384
 _MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
 _FULL_WIDTH_END = re.compile("[，；。！？]")  # which no space follows
 _ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
-_ADVICE = {"Chinese": "; recipes/aishell/run.sh or recipes/csmsc/run.sh trains a Mandarin voice"}
+_ADVICE = {"Chinese": "; train a voice with --lang zh, as recipes/aishell/run.sh does"}
 _WHOLE_WORD = re.compile(r"\S*\s")
 
 
@@ -112,7 +112,10 @@ class FrontEnd(ABC):
         start = fresh = 0  # in the window: the first unread character, and the first unexamined
         for piece in _slices(pieces):
             window += piece
-            if len(window) - fresh < _STEP and not (eager and _worth_reading(window, start, piece)):
+            # What stays unsettled is read again only once it has doubled.
+            if len(window) - fresh < max(_STEP, fresh - start) and not (
+                eager and _worth_reading(window, start, piece)
+            ):
                 continue
             words = list(self.read(window, start))
             settled = self._settled(window, words, eager)

@@ -20,7 +20,14 @@ from dfsmn_tts.text.words import Break
 
 _AT_DIGIT = (
     *(addresses.web_address, dates.year_first, dates.year_last, addresses.telephone),
-    *(numbers.grouped_code, numbers.dotted, dates.day_first, dates.without_year, dates.hour_range),
+    *(
+        numbers.grouped_code,
+        numbers.dotted,
+        numbers.spaced_thousands,
+        dates.day_first,
+        dates.without_year,
+        dates.hour_range,
+    ),
     *(dates.time, dates.verse, addresses.house_number, addresses.zip_code, quantities.money_after),
     *(numbers.ordinal, numbers.decade, quantities.height, numbers.scientific, quantities.measure),
     *(quantities.dimensions, quantities.suffixed, quantities.inches_or_feet, numbers.fraction),

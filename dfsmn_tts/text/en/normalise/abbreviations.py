@@ -71,7 +71,7 @@ def abbreviation(match: Match) -> str | None:
     if key not in ABBREVIATIONS:
         return None
     if key in _BEFORE_NUMBER and re.match(rf" ?\d| {ROMAN}\.(?<!I\.)", text_after(match, 8)):
-        is_answer = typed == "no" and not re.search(r"[a-z] $", text_before(match, 2))
+        is_answer = typed == "no" and word_before(match) in ("", "said", "says", "say", "or")
         if (match[2] and not is_answer) or key in _NEED_NO_STOP:
             return _BEFORE_NUMBER[key]
     if typed[0].isupper() and (spoken := _title_or_place(match)):

@@ -40,6 +40,12 @@ def dotted(match: Match) -> str:
     return " point ".join(map(decimal, parts))
 
 
+@rule(r"[1-9]\d{0,2}(?: \d{3}){1,4}(?![\d-])")
+def spaced_thousands(match: Match) -> str | None:
+    """Only where a group could not be a number of its own."""
+    return cardinal(int(match[0].replace(" ", ""))) if " 0" in match[0] else None
+
+
 @rule(rf"({INTEGER})(?i:st|nd|rd|th)(s?){END}")
 def ordinal(match: Match) -> str:
     return numerals.ordinal(int(match[1].replace(",", ""))) + match[2]

@@ -123,6 +123,7 @@ def _amount(written: str) -> str:
     r"(?: (?P<scale>thousand|million|billion))?(?P<space>[ -]?)(?:(?P<area>sq|cu|fl)\.? ?)?"
     r"(?P<unit>° ?[CF]\b|[%‰¢°]|[A-Za-zμΩ]{1,4}(?![A-Za-z]|'[a-z]))(?:\^?(?P<power>[23]))?"
     rf"(?:(?<=[%°])|(?!\d)){_PER}"
+    r"(?:(?:(?<=ft|in|oz|lb|mi|yd|hr)|(?<=lbs|min|sec|tsp|bsp|hrs|gal))\.(?= [a-z\d]))?"
 )
 def measure(match: Match) -> str | None:
     unit, amount = match["unit"].replace(" ", ""), match["amount"]
@@ -152,9 +153,11 @@ def _is_unit(match: Match, unit: str) -> bool:
     following = word_after(match)
     if unit == "in":
         ends = re.match(
-            r"\.(?! [A-Z]|$)| (long|wide|tall|high|deep|thick)\b", match.string[match.end() :][:8]
+            r"\.(?! [A-Z]|$)| (long|wide|tall|high|deep|thick)\b",
+            match.string[match.end("unit") :][:8],
         )
-        return not match["space"] or bool(ends or match["area"] or match["power"])
+        after_feet = word_before(match) in ("ft", "feet", "foot")
+        return not match["space"] or after_feet or bool(ends or match["area"] or match["power"])
     if unit in ("A", "K", "J", "N"):
         labelled = word_before(match)[:1].isupper() or word_before(match) in (
             "seat",
