@@ -18,7 +18,7 @@ Array = Any
 Samples = NDArray[np.float32]
 
 LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
-_BLOCK = 128  # frames at a time: their spectra then stay in the processor's cache
+_BLOCK = 256  # frames at a time: their spectra then stay in the processor's cache
 _UNSHARED_PRODUCT = 2**18  # multiply-adds
 _NEPERS_PER_DB = np.log(10) / 20
 
@@ -35,6 +35,15 @@ class Bases(NamedTuple):
 def fft_size(spec: FrameSpec) -> int:
     """About 32 ms, which holds a frame and the vocal tract's response to it."""
     return 256 * round(spec.sample_rate / 8000)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc holds on to freed memory up to twice the largest block freed so far (see mallopt(3)).
+
+    Below that, each block's arrays go back to the system, and a third of the time is page faults.
+    """
+    np.empty(2**23, np.uint8)
 
 
 @cache
@@ -144,6 +153,7 @@ class Synthesizer:
     """Turns one utterance's frames into samples, in pieces of any size. Its noise is seeded."""
 
     def __init__(self, spec: FrameSpec) -> None:
+        _keep_freed_memory()
         self._spec = spec
         self._noise = np.random.default_rng(0)
         self._phase = 0.0
