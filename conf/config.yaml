@@ -18,7 +18,8 @@ align:
   questions: null
 
 refiner:
-  steps: 1500
+  # Off unless asked for: on noisier recordings than slt it learns artefacts. Try 1500, and listen.
+  steps: 0
   batch_size: 8
   learning_rate: 1e-3
   anchor: 0.25
@@ -42,3 +43,5 @@ export:
   int8: true
   post_filter: 1.3
   refined_post_filter: 1.15
+  # Livelier timing, but a voice from little data loses words by it.
+  widen_durations: false

@@ -52,7 +52,7 @@ def test_sampled_softmax_estimates_the_full_one():
     model = LanguageModel(10, 8, torch.arange(1, 2001)).eval()
     items, words = torch.randint(10, (8, 16, 2)), torch.randint(2000, (8, 16))
     with torch.no_grad():
-        assert float(model(items, words, samples=20000)) == pytest.approx(
+        assert float(model(items, words, samples=10**6)) == pytest.approx(
             float(model(items, words)), abs=0.03
         )
 

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter
 from numpy.typing import NDArray
 
 from dfsmn_tts.evaluation.tables import Row
@@ -49,7 +48,7 @@ def trade_offs(rows: Sequence[Row]) -> bytes:
         axes.set(xscale="log", xlabel=label, ylabel=_MCD)
         axes.margins(0.12)
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+        axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
         axes.grid(alpha=0.3, which="both")
     return _png(figure)
 

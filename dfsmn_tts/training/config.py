@@ -89,6 +89,7 @@ class ExportConfig:
     int8: bool = MISSING
     post_filter: float = MISSING  # for a voice without a refiner; 1 turns it off
     refined_post_filter: float = MISSING  # for a voice with one
+    widen_durations: bool = MISSING  # restores their spread, as is always done for the pitch
 
 
 @dataclass

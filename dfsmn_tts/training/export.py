@@ -40,10 +40,13 @@ def export_voice(experiment: Experiment) -> None:
     valid, int8 = [examples[n] for n in examples.numbers("valid")], config.export.int8
     voice = export_acoustics(model, calibration, int8)
     check_acoustics(model, voice, valid[:_CHECKED_SENTENCES], int8)
+    speech = measure_speech(model, valid, examples.spec)
+    if not config.export.widen_durations:
+        speech = speech._replace(duration_spread=1.0)
     voice.manifest.update(
         inputs=examples.inputs,
         frames=asdict(examples.spec),
-        speech=measure_speech(model, valid, examples.spec)._asdict(),
+        speech=speech._asdict(),
         post_filter=config.export.refined_post_filter if refiner else config.export.post_filter,
         refiner=None,
         training={
