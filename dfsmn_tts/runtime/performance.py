@@ -45,9 +45,9 @@ class Performance:
                 [cue.settings for cue, _ in utterance],
                 (owed, gap * 3 // 4),
             )
-            yield from self._silence((owed or 0) - plan.durations[0].sum())
+            yield from self._silence((owed or 0) - plan.frames[0])
             yield from self._speak(utterance, plan)
-            owed = gap - plan.durations[-1].sum()
+            owed = gap - plan.frames[-1]
         if is_exact:
             yield from self._silence(owed or 0)
         if not self._frame:
@@ -67,7 +67,7 @@ class Performance:
 
     def _speak(self, utterance: list[tuple[Cue, Token]], plan: Plan) -> Iterator[Audio]:
         period_s = self._spec.period_s
-        ends = accumulate(plan.durations.sum(axis=1).tolist(), initial=self._frame)
+        ends = accumulate(plan.frames.tolist(), initial=self._frame)
         edges = [frame * self._spec.hop / self._spec.sample_rate for frame in ends]
         for phone, (name, number) in enumerate(zip(*plan.phones[:2], strict=True)):
             if number >= 0:

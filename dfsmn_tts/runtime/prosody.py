@@ -46,10 +46,10 @@ def whole_frames(lengths: NDArray) -> NDArray[np.int64]:
     return ends.reshape(lengths.shape)
 
 
-def shorten(states: NDArray[np.int64], most: int) -> None:
-    """Holds one phone to `most` frames, in place."""
-    if states.sum() > most:
-        states[:] = np.diff(np.arange(len(states) + 1) * most // len(states))
+def thin_out(made: NDArray, heard: NDArray) -> NDArray[np.int64]:
+    """Which frames to keep, evenly within each phone, so that `made` frames become `heard`."""
+    ends = np.interp(np.arange(1, heard.sum() + 1), np.cumsum([0, *heard]), np.cumsum([0, *made]))
+    return np.rint(ends).astype(np.int64) - 1
 
 
 def frame_values(values: NDArray, frames: NDArray) -> NDArray[np.float32]:

@@ -23,15 +23,17 @@ _SMALLEST_GAIN = 1e-6
 
 
 class Delivery(NamedTuple):
-    """For each frame. Log F0 is the mean, plus the model's deviation × factor, plus offset."""
+    """For each frame heard. Log F0 is the mean, plus the model's deviation × factor, plus offset."""
 
+    sources: NDArray
+    """Which of the model's frames it is. The last is the model's last."""
     f0_factors: NDArray
     f0_offsets: NDArray
     gains: NDArray
 
     @classmethod
     def as_predicted(cls, frames: int) -> "Delivery":
-        return cls(np.ones(frames), np.zeros(frames), np.ones(frames))
+        return cls(np.arange(frames), np.ones(frames), np.zeros(frames), np.ones(frames))
 
 
 class Plan(NamedTuple):
@@ -40,7 +42,9 @@ class Plan(NamedTuple):
     phones: Phones
     encoding: NDArray
     durations: NDArray[np.int64]
-    """[phones, states]"""
+    """[phones, states], as the model is given them."""
+    frames: NDArray[np.int64]
+    """[phones], as heard."""
     delivery: Delivery
 
 
@@ -72,18 +76,23 @@ class Speaker:
         owners = np.array(phones.tokens)
         speeds, pitches, volumes = np.array(settings)[np.maximum.accumulate(owners).clip(0)].T
         lengths = prosody.stretch(lengths, owners < 0, self.speech.duration_spread)
-        durations = prosody.whole_frames(lengths / speeds[:, None])
+        # Given short phones, the model slurs them. So fast speech is made at the normal speed, and
+        # frames are left out, which halves the word errors at twice the speed.
+        durations = prosody.whole_frames(lengths / np.minimum(speeds, 1)[:, None])
+        frames = prosody.whole_frames((durations.sum(axis=1) / np.maximum(speeds, 1))[:, None])[
+            :, 0
+        ]
         for pause, most in zip((0, -1), longest_edges, strict=True):
             if most is not None:
-                prosody.shorten(durations[pause], max(1, most))
-        frames = durations.sum(axis=1)
+                frames[pause] = min(frames[pause], max(1, most))
+        sources = prosody.thin_out(durations.sum(axis=1), frames)
         offsets = prosody.frame_values(pitches * prosody.SEMITONE, frames)
         factors = np.full_like(offsets, self.speech.f0_spread)
         if Break.RISING in tokens[-1].break_after:
             share, rise = prosody.question_rise(tokens, phones, frames)
             factors, offsets = factors * (1 - share), offsets + share * rise
         gains = prosody.frame_values(volumes, frames)
-        return Plan(phones, encoding, durations, Delivery(factors, offsets, gains))
+        return Plan(phones, encoding, durations, frames, Delivery(sources, factors, offsets, gains))
 
     def render(self, plan: Plan, chunk_sizes: Iterable[int]) -> Iterator[Audio]:
         pieces = self.acoustics.decode(plan.encoding, plan.durations, chunk_sizes)
@@ -92,15 +101,18 @@ class Speaker:
     def vocode(self, pieces: Iterable[Frames], delivery: Delivery) -> Iterator[Audio]:
         """The model's frames, in pieces, to samples."""
         spec, synthesizer, mean = self.spec, Synthesizer(self.spec), self.speech.log_f0
-        total, done, is_audible = len(delivery.gains), 0, delivery.gains.any()
-        for predicted, breath in self._refined(pieces, total):
-            frames = post_filter(predicted, self._usual_cepstra, self.post_filter)
-            rows = slice(done, done := done + len(frames))
+        sources, made, is_audible = delivery.sources, 0, delivery.gains.any()
+        for predicted, breath in self._refined(pieces, sources[-1] + 1):
+            rows = slice(*np.searchsorted(sources, [made, made + len(predicted)]))
+            kept, made = sources[rows] - made, made + len(predicted)
+            if not len(kept):
+                continue
+            frames = post_filter(predicted[kept], self._usual_cepstra, self.post_filter)
             deviations = (frames[:, LOG_F0] - mean) * delivery.f0_factors[rows]
             frames[:, LOG_F0] = mean + deviations + delivery.f0_offsets[rows]
             frames[:, 0] += np.log(np.maximum(delivery.gains[rows], _SMALLEST_GAIN))
-            samples = synthesizer(frames, breath) * is_audible
-            if done == total:  # the filters' ringing is cut off here
+            samples = synthesizer(frames, None if breath is None else breath[kept]) * is_audible
+            if rows.stop == len(sources):  # the filters' ringing is cut off here
                 samples[-spec.hop :] *= self._fade
             yield Audio(level.limit(samples), spec.sample_rate, f0_hz(frames).astype(np.float32))
 
