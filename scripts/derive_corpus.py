@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("copy", type=Path)
     parser.add_argument("--swap", type=float, default=0, help="the share of transcripts to swap")
     parser.add_argument("--lower", type=float, default=0, help="semitones, with longer formants")
-    parser.add_argument("--repeat", type=int, default=1, help="each time with other samples")
+    parser.add_argument("--repeat", type=int, default=1, help="under new ids")
     arguments = parser.parse_args()
     clips = [clip for clip in read_corpus(arguments.corpus.resolve()) if isinstance(clip, Clip)]
     chosen = random.Random(0).sample(range(len(clips)), round(arguments.swap * len(clips)))
@@ -46,7 +46,7 @@ def main() -> None:
             samples = deepened(samples, rate, arguments.lower)
         for copy in range(arguments.repeat):
             name = clip.id + f"_{copy}" * bool(copy)
-            io.write(arguments.copy / "wavs" / f"{name}.wav", [samples[copy:]], rate)
+            io.write(arguments.copy / "wavs" / f"{name}.wav", [samples], rate)
             rows.append(f"{name}|{clip.text}\n")
     write_text(arguments.copy / "metadata.csv", "".join(rows))
     write_text(arguments.copy / "swapped.txt", "".join(f"{clips[n].id}\n" for n in sorted(chosen)))

@@ -3,6 +3,7 @@ import csv
 import errno
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -116,6 +117,21 @@ def test_added_clips_alone_are_analysed_and_a_bad_one_stops_nothing(
         part in log
         for part in ("analysing 1 clips", "skipped gone: missing", "txt.done.data, line 27")
     )
+
+
+def test_a_swapped_transcript_is_dropped_and_held_out_clips_are_not(cli, corpus, tmp_path):
+    swapped = shutil.copytree(corpus, tmp_path / "swapped")
+    prompts = swapped / "etc" / "txt.done.data"
+    wrong = "This thief was singing in the park"
+    prompts.write_text(
+        prompts.read_text().replace("My uncle took a big yellow car", wrong + " too")
+    )
+    for out, settings in (("many", ["align.components=8"]), ("few", [])):
+        source = corpus if settings else swapped
+        status, _, log = cli(
+            "train", source, "--out", tmp_path / out, "--stop-stage", 3, *TINY, *settings
+        )
+        assert (status, re.findall(r"dropped (\w+)", log)) == (0, [] if settings else ["s00"])
 
 
 class Killed(Exception):

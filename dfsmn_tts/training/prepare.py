@@ -139,7 +139,8 @@ def extract_features(experiment: Experiment) -> None:
         frames = world.analyse(clip.prepared(rate), spec, (low, high), config.f0_tracker)
         write_array(files[clip.id], frames)
 
-    missing = [clip for clip, _, _ in clips if not files[clip.id].exists()]
+    different = {digest: clip for clip, digest, _ in clips}.values()
+    missing = [clip for clip in different if not files[clip.id].exists()]
     log.info("analysing %d clips at %d Hz, F0 from %.0f to %.0f Hz", len(missing), rate, low, high)
     with threadpool_limits(1), ThreadPool(experiment.jobs) as pool:  # WORLD releases the lock
         for _ in tqdm(pool.imap_unordered(analyse, missing), "analyse", len(missing), disable=None):

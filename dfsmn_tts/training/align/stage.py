@@ -5,7 +5,6 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from tqdm import tqdm
 
 from dfsmn_tts.files import write_text
@@ -61,20 +60,23 @@ def align_corpus(experiment: Experiment) -> None:
         _write_textgrid(grids[clip.id], found, phones, writer.spec.period_s)
     remove_others(experiment.textgrids, set(grids.values()))
     write_json(experiment.data / "misfits.json", misfits)
-    if config.drop_mismatches and misfits:
-        limit = _misfit_limit(np.array(list(misfits.values())))
-        for name in (name for name, misfit in misfits.items() if misfit > limit):
-            writer.drop(
-                name,
-                f"its transcript does not match its audio (misfit {misfits[name]:.1f})",
-            )
+    for name in _mismatches(misfits, set(chosen)) if config.drop_mismatches else ():
+        writer.drop(name, f"its transcript does not match its audio (misfit {misfits[name]:.1f})")
     lexicon = read_json(experiment.clips_file)["lexicon"]
     writer.finish({"language": language, "layout": layout.as_dict(), "lexicon": lexicon})
 
 
-def _misfit_limit(misfits: NDArray) -> float:
+def _mismatches(misfits: dict[str, float], learned_from: set[str]) -> list[str]:
+    """HMMs from little data fit their own clips far better, so the others have their own limit."""
+    limit = _misfit_limit(list(misfits.values()))
+    others = [misfit for name, misfit in misfits.items() if name not in learned_from]
+    limits = {True: limit, False: max(limit, _misfit_limit(others))}
+    return [name for name, misfit in misfits.items() if misfit > limits[name in learned_from]]
+
+
+def _misfit_limit(misfits: list[float]) -> float:
     """Far above the corpus's own usual misfit, by measures that the bad clips do not move."""
-    low, median = np.percentile(misfits, [16, 50])
+    low, median = np.percentile(misfits or [0.0], [16, 50])
     return float(max(median + _MISFIT_DEVIATIONS * (median - low), _MISFIT_RATIO * median))
 
 
