@@ -19,7 +19,7 @@ _STOCK_VOICES = frozenset(
     "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse default".split()
 )
 # A new request may wait this long for streams that would otherwise run dry.
-_NEWCOMER_SLACK_S = 2.0
+_NEWCOMER_SLACK_S = 4.5
 
 
 class Refusal(DfsmnError):
