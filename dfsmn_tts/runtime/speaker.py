@@ -23,7 +23,7 @@ _SMALLEST_GAIN = 1e-6
 
 
 class Delivery(NamedTuple):
-    """For each frame heard. Log F0 is the mean, plus the model's deviation × factor, plus offset."""
+    """For each frame heard. Log F0 is the mean + the model's deviation × factor + offset."""
 
     sources: NDArray
     """Which of the model's frames it is. The last is the model's last."""
