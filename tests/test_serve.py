@@ -195,6 +195,11 @@ def test_the_page_speaks_and_lights_each_word_in_a_browser(port, tmp_path):
         page.goto(f"http://127.0.0.1:{port}/")
         page.fill("#text", "It costs $5 <img src=x> on a long Monday morning.")
         page.click("#speak")
+        page.wait_for_selector(".word")
+        page.evaluate("""() => {
+            player.pause();
+            player.currentTime = spoken.find((word) => word.text === "Monday").start_s + 0.05;
+        }""")
         page.wait_for_selector(".word.lit:has-text('Monday') path", state="attached")
         assert page.locator(".word").all_inner_texts()[:3] == ["It", "costs", "$5"]
         with page.expect_download() as download:
