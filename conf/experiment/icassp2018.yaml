@@ -1,9 +1,12 @@
 # @package _global_
 # The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
+train:
+  epochs: 8
 compare:
   seeds: [0, 1, 2]
   repeated: [default, dfsmn_e, blstm]
-  learning_rates: [1e-3, 2.5e-3, 5e-3]
+  learning_rates: [1.25e-3, 2.5e-3, 5e-3]
+  probe_epochs: 2
   models:
     - default
     - dfsmn_e
@@ -31,6 +34,3 @@ compare:
     - dfsmn_e lookahead_ms=50
     - dfsmn_e lookahead_ms=100
     - dfsmn_e lookahead_ms=200
-    - lc_blstm lookahead_ms=50
-    - lc_blstm lookahead_ms=100
-    - lc_blstm lookahead_ms=200

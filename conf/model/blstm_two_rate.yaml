@@ -8,12 +8,12 @@ frames_per_step: 2
 encoder:
   kind: blstm
   hidden: 256
-  cells: 112
+  cells: 96
   layers: 2
   dropout: 0.25
 decoder:
   kind: blstm
   hidden: 256
-  cells: 112
+  cells: 96
   layers: 2
   dropout: 0.1

@@ -6,7 +6,7 @@ name: default
 frames_per_step: 2
 encoder:
   kind: dfsmn
-  hidden: 512
+  hidden: 416
   projection: 128
   blocks: 3
   lookback_order: 3
@@ -15,7 +15,7 @@ encoder:
   dropout: 0.25
 decoder:
   kind: dfsmn
-  hidden: 512
+  hidden: 416
   projection: 128
   blocks: 5
   lookback_order: 8

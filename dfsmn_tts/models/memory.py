@@ -38,7 +38,15 @@ class MemoryBlock(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[batch, steps, channels], with any padding already zeroed → the same shape."""
-        return self._filter(functional.pad(inputs, (0, 0, self.lookback, self.lookahead)))
+        if self.dilation == 1 or not self.training:
+            return self._filter(functional.pad(inputs, (0, 0, self.lookback, self.lookahead)))
+        # A CPU is a hundred times slower at the gradient of a dilated filter. In an image that is
+        # `dilation` steps wide, the same taps are neighbours.
+        steps = inputs.shape[1]
+        window = functional.pad(
+            inputs, (0, 0, self.lookback, self.lookahead + -steps % self.dilation)
+        )
+        return self._convolve(window.unflatten(1, (-1, self.dilation)), 1).flatten(1, 2)[:, :steps]
 
     def initial_state(self) -> Tensor:
         return self.weight.new_zeros(1, self.lookback, self.channels)
@@ -51,12 +59,14 @@ class MemoryBlock(nn.Module):
         return outputs, window[:, outputs.shape[1] :]
 
     def _filter(self, window: Tensor) -> Tensor:
-        # As an image one pixel wide with channels last, this runs six times as fast as conv1d.
-        image = window.unsqueeze(2).permute(0, 3, 1, 2)
+        return self._convolve(window.unsqueeze(2), self.dilation).squeeze(2)
+
+    def _convolve(self, image: Tensor, dilation: int) -> Tensor:
+        """Down an image [batch, height, width, channels], which is six times as fast as conv1d."""
         filtered = functional.conv2d(
-            image, self._kernel(), dilation=(self.dilation, 1), groups=self.channels
+            image.permute(0, 3, 1, 2), self._kernel(), dilation=(dilation, 1), groups=self.channels
         )
-        return filtered.permute(0, 2, 3, 1).squeeze(2)
+        return filtered.permute(0, 2, 3, 1)
 
     def _kernel(self) -> Tensor:
         kernel: Tensor = self.weight

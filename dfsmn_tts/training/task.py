@@ -43,7 +43,7 @@ class AcousticTask(lightning.LightningModule):
     def on_train_epoch_start(self) -> None:
         # Seeded by epoch, so that a resumed run draws what an unbroken one would.
         torch.manual_seed(hash((self.config.seed, self.current_epoch, self.global_rank)))
-        self._started, self._losses = time.perf_counter(), []
+        self._started, self._losses = self._clock(), []
 
     def training_step(self, batch: Batch) -> Tensor:
         _, acoustic, duration = self(batch)
@@ -76,7 +76,12 @@ class AcousticTask(lightning.LightningModule):
             if not any(earlier[key] <= point[key] for earlier in self.progress["curve"]):
                 self.progress["weights"][name] = weight.to("cpu", copy=True)
         self.progress["curve"].append(point)
-        self.progress["train_s"] += time.perf_counter() - self._started
+        self.progress["train_s"] += self._clock() - self._started
+
+    def _clock(self) -> float:
+        """On one core, processor time: the runs of a comparison compete with each other."""
+        one_core = self.device.type == "cpu" and torch.get_num_threads() == 1
+        return time.process_time() if one_core else time.perf_counter()
 
     def _diverged(self, loss: str) -> TrainingError:
         return TrainingError(

@@ -40,7 +40,11 @@ class Aligner:
         self._mean, self._std = np.zeros(1, np.float32), np.ones(1, np.float32)
 
     def fit(self, pairs: Iterable[Pair], iterations: int, components: int) -> None:
-        """Viterbi training from an even segmentation. Mixtures grow over the second half."""
+        """Viterbi training from an even segmentation. Mixtures grow over the second half.
+
+        For the first quarter, a phone's states share one density. Otherwise a vowel that always
+        follows a hiss, as in Mandarin's "shi", learns the hiss as its first state and keeps it.
+        """
         graphs, raw, guesses = [], [], []
         for tokens, frames in pairs:
             graphs.append(self._graph(tokens))
@@ -55,14 +59,18 @@ class Aligner:
         pooled /= self._std
         clips = np.split(pooled, np.cumsum([len(guess) for guess in guesses])[:-1])
         splits = np.linspace(iterations // 2, iterations, components.bit_length(), dtype=int)[:-1]
-        self._densities.fit(pooled, np.concatenate(guesses))
+        last_tied = iterations // 4
+        self._densities.fit(pooled, np.concatenate(guesses), self._states)
         for iteration in tqdm(range(iterations), "train aligner", disable=None):
             for n, (graph, _, path) in enumerate(self._search(zip(graphs, clips, strict=True))):
                 if path is not None:
                     guesses[n] = np.array(graph.densities)[path]
+            if iteration == last_tied:
+                guesses = [_even_states(guess, self._states) for guess in guesses]
             for _ in range(np.count_nonzero(splits == iteration)):
                 self._densities.split()
-            self._densities.fit(pooled, np.concatenate(guesses))
+            tied = self._states if iteration < last_tied else 1
+            self._densities.fit(pooled, np.concatenate(guesses), tied)
 
     def align(self, pairs: Iterable[Pair]) -> Iterator[Alignment | None]:
         """`None` for a clip too short for its transcript. Fastest when sorted by length."""
@@ -133,6 +141,15 @@ class Aligner:
             durations.reshape(-1, self._states),
             float(gaps[speech].mean()),
         )
+
+
+def _even_states(densities: NDArray, states: int) -> NDArray:
+    """Shares out each phone's frames equally among its states."""
+    phones = densities // states
+    starts = np.flatnonzero(np.diff(phones, prepend=-1))
+    lengths = np.diff(starts, append=len(phones))
+    within = np.arange(len(phones)) - starts.repeat(lengths)
+    return phones * states + within * states // lengths.repeat(lengths)
 
 
 def _with_deltas(frames: Frames) -> NDArray[np.float32]:

@@ -28,8 +28,8 @@ class Densities:
         self.weights = np.concatenate([self.weights / 2] * 2)
         self._update_matrix()
 
-    def fit(self, observations: NDArray, densities: NDArray) -> None:
-        """One step of hard EM, given each frame's density."""
+    def fit(self, observations: NDArray, densities: NDArray, tied: int = 1) -> None:
+        """One step of hard EM, given each frame's density. Each `tied` in a row are made alike."""
         components, count, size = self.means.shape
         sums = np.zeros((components, count, 2 * size + 1))
         order = np.argsort(densities, kind="stable")
@@ -38,6 +38,7 @@ class Densities:
             moments = _moments(observations[rows])
             best = (moments @ self._matrix[:, :, density].T).argmax(axis=1)
             sums[:, density] = np.eye(components, dtype=np.float32)[best].T @ moments
+        sums = sums.reshape(components, -1, tied, sums.shape[-1]).sum(axis=2).repeat(tied, axis=1)
         squares, totals, frames = sums[..., :size], sums[..., size:-1], sums[..., -1:]
         state_mean = totals.sum(axis=0) / (frames.sum(axis=0) + 1)
         self.means = (totals + _PRIOR_FRAMES * state_mean) / (frames + _PRIOR_FRAMES)
