@@ -18,12 +18,13 @@ align:
   questions: null
 
 refiner:
-  # Off unless asked for: on noisier recordings than slt it learns artefacts. Try 1500, and listen.
-  steps: 0
+  steps: 600
   batch_size: 8
   learning_rate: 1e-3
   anchor: 0.25
-  hidden: 288
+  envelope_penalty: 3.0
+  noise_penalty: 0.02
+  hidden: 96
   blocks: 3
   noise_cepstra: 24
   max_minutes: 60
@@ -41,7 +42,6 @@ compare:
 
 export:
   int8: true
-  post_filter: 1.3
-  refined_post_filter: 1.15
+  post_filter: 1.15
   # Livelier timing, but a voice from little data loses words by it.
   widen_durations: false

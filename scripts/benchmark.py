@@ -1,141 +1,224 @@
-"""Speed, waits and memory of speaking, on one core, beside other engines. For Linux."""
+"""Speed, waits and memory of every path, on one core, beside other engines. For Linux."""
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
+import asyncio
+import compileall
+import filecmp
 import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
+from typing import Any
 
+import clients
+import numpy as np
 import peers
 import soundfile
+import workloads
 
+import dfsmn_tts
 from dfsmn_tts import Audio, Voice
+from dfsmn_tts.audio import source_filter
 from dfsmn_tts.evaluation.speed import median_wait_ms, processor, times_real_time
 from dfsmn_tts.evaluation.tables import markdown
-from dfsmn_tts.text.en import dictionary
+from dfsmn_tts.runtime.acoustics import MAX_CHUNK
+from dfsmn_tts.runtime.script import Settings
 
-_SAY = [sys.executable, "-m", "dfsmn_tts", "say"]
-_PEAK = (  # from a small parent, since a child inherits its parent's peak
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
+Rows = Iterator[list[str]]
 Speak = Callable[[Voice, str], Iterable[Audio]]
+
+_CORES = sorted(os.sched_getaffinity(0))
+_OURS = [sys.executable, "-m", "dfsmn_tts"]
+_STREAM = "import sys, dfsmn_tts\nfor _ in dfsmn_tts.Voice.load().stream(open(sys.argv[1])): pass"
+_MEASURED = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""  # from a small parent, since a child inherits its parent's peak
 _WAYS: dict[str, Speak] = {
-    "synthesize": lambda voice, text: [voice.synthesize(text)],
-    "stream": lambda voice, text: voice.stream(text),
+    "`synthesize`": lambda voice, text: [voice.synthesize(text)],
+    "`stream`": lambda voice, text: voice.stream(text),
     "live text": lambda voice, text: voice.stream(text[n : n + 4] for n in range(0, len(text), 4)),
     "SSML": lambda voice, text: voice.stream(f"<speak>{text}</speak>", ssml=True),
 }
 
 
-def _timed(speak: Speak, texts: Sequence[str]) -> list[str]:
-    """One pass on a fresh voice, so that no word is remembered from an earlier one."""
+@contextmanager
+def _on(cores: Sequence[int]) -> Iterator[None]:
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    yield
+    os.sched_setaffinity(0, before)
 
-    def fresh() -> Voice:
-        voice = Voice.load()
-        list(speak(voice, "They record a blick for $5 on May 1st."))
-        return voice
 
-    voice = fresh()
+def _fresh(path: Path | None, speak: Speak = _WAYS["`stream`"]) -> Voice:
+    """Warm, but remembering no word from an earlier pass."""
+    voice = Voice.load(path)
+    list(speak(voice, workloads.WARM_UP[voice.language]))
+    return voice
+
+
+def _timed(path: Path | None, speak: Speak, texts: Sequence[str]) -> list[str]:
+    voice = _fresh(path, speak)
     xrt = times_real_time(lambda text: sum(a.duration_s for a in speak(voice, text)), texts, 1)
-    voice = fresh()
-    return [
-        f"{xrt:.0f}",
-        f"{median_wait_ms(lambda text: next(iter(speak(voice, text))), texts):.1f}",
-    ]
+    voice = _fresh(path, speak)
+    wait_ms = median_wait_ms(lambda text: next(iter(speak(voice, text))), texts)
+    return [f"{xrt:.0f}", f"{wait_ms:.1f}"]
 
 
-def _process(command: Sequence[str | Path], runs: int = 1) -> tuple[float, float]:
-    """The median seconds, and the peak megabytes."""
-    seconds = (
-        median_wait_ms(lambda _: subprocess.run(command, check=True), range(runs)) / 1000
-        if runs > 1
-        else 0
+def _library(path: Path | None, kinds: dict[str, list[str]], prefix: str = "") -> Rows:
+    for kind, texts in kinds.items():
+        for way in _WAYS if kind == "sentences" else ["`stream`"]:
+            yield [f"{prefix}{way}, {kind}", *_timed(path, _WAYS[way], texts)]
+
+
+def _servers(sentences: list[str]) -> Rows:
+    """The server has one core, and its one client another."""
+    for name, kind in (("HTTP, WAV", "wav"), ("HTTP, MP3", "mp3"), ("Wyoming", "wyoming")):
+        with clients.server(*["--wyoming"] * (kind == "wyoming")) as (_, port), _on(_CORES[:1]):
+            asyncio.run(clients.fetch(port, workloads.WARM_UP["en"], kind))
+            xrt, done = asyncio.run(clients.crowd(port, sentences, 1, kind))
+        wait_ms = 1000 * statistics.median(one.first_byte_s for one in done)
+        yield [f"{name}, sentences", f"{xrt:.0f}", f"{wait_ms:.1f}"]
+
+
+def _peers(sentences: list[str], piper: Path | None, folder: Path) -> Rows:
+    if piper:
+        figures = peers.run_piper(piper, sentences, folder)
+        yield ["Piper, sentences", f"{figures['xrt']:.1f}", f"{figures['wait_ms']:.1f}"]
+    for name in peers.installed():
+        seconds = peers.run_command(name, "\n\n".join(sentences), folder / "peer.wav")
+        xrt = soundfile.info(folder / "peer.wav").duration / seconds
+        yield [f"{name}, all sentences in one process", f"{xrt:.0f}", ""]
+
+
+def _process(name: str, command: Sequence[str | Path], runs: int = 1) -> list[str]:
+    """The median seconds, and the peak megabytes of its largest process."""
+    measure = [sys.executable, "-c", _MEASURED, *command]
+    figures = np.array([subprocess.check_output(measure).split() for _ in range(runs)], float)
+    return [name, f"{np.median(figures[:, 0]):.3f}", f"{figures[:, 1].max():.0f}"]
+
+
+def _cold_starts(sentence: str, mandarin: Path | None, folder: Path) -> Rows:
+    say, imports = [*_OURS, "say", "-o", str(folder / "cold.wav")], "import numpy, onnxruntime"
+    yield _process(f"`{imports}`", [sys.executable, "-c", imports], 15)
+    yield _process("`say`, one sentence", [*say, sentence], 15)
+    if mandarin:
+        text = peers.sentences("sentences_zh.txt")[0]
+        yield _process("`say`, one Mandarin sentence", [*say, text, "--voice", mandarin], 5)
+    for name in peers.installed():
+        runs = [peers.run_command(name, sentence, folder / "peer.wav") for _ in range(9)]
+        yield [f"{name}, one sentence", f"{statistics.median(runs):.3f}", ""]
+
+
+def _books(sentences: list[str], words: int, folder: Path) -> Rows:
+    book, one, two = folder / "book.text", folder / "one.wav", folder / "two.wav"
+    for count in (words // 10, words):
+        book.write_text(workloads.book(sentences, count, random.Random(count)), "utf-8")
+        row = _process(f"`say`, {count:,} words", [*_OURS, "say", "-f", book, "-o", one])
+        yield [f"{row[0]} ({soundfile.info(one).duration / 60:.0f} minutes)", *row[1:]]
+        if count < words:
+            yield _process(f"`stream`, {count:,} words", [sys.executable, "-c", _STREAM, book])
+    with _on(_CORES[-2:]):
+        row = _process("the same on two cores", [*_OURS, "say", "-f", book, "-o", two])
+    if not filecmp.cmp(one, two, shallow=False):
+        sys.exit("two cores gave other samples than one")
+    yield row
+
+
+def _shares(sentences: list[str]) -> Rows:
+    """Each step of `synthesize` on its own, and then what the processor could do at best."""
+    voice, seconds = _fresh(None), {}
+    speaker = voice.speaker
+
+    def step(name: str, work: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
+        started = time.perf_counter()
+        results = list(map(work, inputs))
+        seconds[name] = time.perf_counter() - started
+        return results
+
+    words = step("text to phones", lambda text: list(voice.front_end.words(text)), sentences)
+    tokens = [[token for word in own for token in word.tokens] for own in words]
+    plans = step(
+        "features, encoder, timing", lambda own: speaker.plan(own, [Settings()] * len(own)), tokens
     )
-    started = time.perf_counter()
-    peak = int(subprocess.check_output([sys.executable, "-c", _PEAK, *command])) / 1000
-    return seconds or time.perf_counter() - started, peak
-
-
-def _kinds(draw: random.Random) -> dict[str, list[str]]:
-    known = [word for word in dictionary.entries() if word.isalpha()]
-
-    def made_up() -> str:
-        return "".join(draw.choice("bdfgklmnprstv") + draw.choice("aeiou") for _ in range(3))
-
-    def figures() -> str:
-        number, cents, day = draw.randrange(10**6), draw.randrange(10, 60), draw.randrange(1, 29)
-        return f"On 2024-05-{day} at 3:{cents} pm, {number:,} paid ${day}.{cents} for {day} kg."
-
-    return {
-        "one word": draw.sample(known, 100),
-        "numbers": [figures() for _ in range(50)],
-        "unknown words": [" ".join(made_up() for _ in range(8)) + "." for _ in range(50)],
-        "10,000 words, no punctuation": [" ".join(draw.choices(known, k=10_000))],
-    }
-
-
-def _book(sentences: list[str], words: int, draw: random.Random) -> str:
-    """Sentences of shuffled words, so that none repeats."""
-    vocabulary = " ".join(sentences).lower().replace(".", "").replace("?", "").split()
-    lines = (
-        " ".join(draw.choices(vocabulary, k=10)).capitalize() + "." for _ in range(words // 10)
+    frames = step(
+        "decoder",
+        lambda plan: list(
+            speaker.acoustics.decode(plan.encoding, plan.durations, repeat(MAX_CHUNK))
+        ),
+        plans,
     )
-    return "".join(line + draw.choice([" "] * 4 + ["\n\n"]) for line in lines)
+    speech_s = step(
+        "refiner and synthesizer",
+        lambda both: sum(a.duration_s for a in speaker.vocode(both[0], both[1].delivery)),
+        zip(frames, plans, strict=True),
+    )
+    block = np.ones((200, source_filter.fft_size(speaker.spec)), np.float32)  # a second of frames
+    step(
+        "of that, two FFTs a frame",
+        lambda _: np.fft.irfft(np.fft.rfft(block, norm="ortho"), norm="ortho").size,
+        range(round(sum(speech_s))),
+    )
+    square = np.ones((1000, 1000), np.float32)
+    step(
+        "for scale: 100 million float32 multiply-adds",
+        lambda _: (square @ square).size,
+        range(round(sum(speech_s) / 10)),
+    )
+    yield from ([name, f"{1000 * spent / sum(speech_s):.2f}"] for name, spent in seconds.items())
+
+
+def _stages(arguments: Sequence[str], out: Path) -> Rows:
+    for stage in map(str, range(8)):
+        chosen = ["--out", str(out), "--stage", stage, "--stop-stage", stage]
+        yield _process(stage, [*_OURS, "train", *arguments, *chosen])
 
 
 def main() -> None:
+    parts = ("paths", "starts", "books", "shares")
     parser = argparse.ArgumentParser(description=__doc__)
     peers.add_piper_argument(parser)
+    parser.add_argument("--mandarin", type=Path, metavar="VOICE")
     parser.add_argument("--book-words", type=int, default=100_000)
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    parser.add_argument(
+        "--train", nargs=argparse.REMAINDER, help="CORPUS [key=value …]: also time each stage"
+    )
     arguments, draw = parser.parse_args(), random.Random(0)
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    sentences = peers.sentences("sentences_en.txt", "sentences_en_more.txt")
-    rows = [[f"`{way}`, sentences", *_timed(speak, sentences)] for way, speak in _WAYS.items()]
-    rows += [
-        [f"`stream`, {kind}", *_timed(_WAYS["stream"], texts)]
-        for kind, texts in _kinds(draw).items()
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        audio, book = Path(scratch, "out.wav"), Path(scratch, "book.text")
-        imports = _process([sys.executable, "-c", "import numpy, onnxruntime"], 15)
-        processes = [["`import numpy, onnxruntime`", f"{imports[0]:.3f}", "", f"{imports[1]:.0f}"]]
-        for words in (0, arguments.book_words // 10, arguments.book_words):
-            book.write_text(_book(sentences, words, draw) or sentences[0], "utf-8")
-            seconds, peak = _process([*_SAY, "-f", book, "-o", audio], 1 if words else 15)
-            name, xrt = (
-                f"{words:,} words" if words else "one sentence",
-                soundfile.info(audio).duration / seconds,
-            )
-            processes.append([f"`say`, {name}", f"{seconds:.3f}", f"{xrt:.0f}", f"{peak:.0f}"])
-        if arguments.piper:
-            piper = peers.run_piper(arguments.piper, sentences, Path(scratch))
-            rows.append(["Piper, sentences", f"{piper['xrt']:.1f}", f"{piper['wait_ms']:.1f}"])
-        for name in peers.installed():
-            seconds = statistics.median(
-                peers.run_command(name, sentences[0], audio) for _ in range(9)
-            )
-            processes.append([f"{name}, one sentence", f"{seconds:.3f}", "", ""])
-            seconds = peers.run_command(name, "\n\n".join(sentences), audio)
-            rows.append(
-                [
-                    f"{name}, all sentences in one process",
-                    f"{soundfile.info(audio).duration / seconds:.0f}",
-                    "",
-                ]
-            )
+    compileall.compile_dir(Path(dfsmn_tts.__file__).parent, quiet=1)  # as pip does
+    english = workloads.english(draw)
+    sentences, mandarin = english["sentences"], arguments.mandarin
+
+    def paths() -> Rows:
+        yield from _library(None, english)
+        yield from _servers(sentences)
+        yield from _library(mandarin, workloads.mandarin(draw), "Mandarin, ") if mandarin else ()
+        yield from _peers(sentences, arguments.piper, folder)
+
     print(f"One core of {processor()}.\n")
-    print(markdown(["path", "× real time", "first audio, ms"], rows))
-    print(markdown(["new process", "seconds", "× real time", "peak MB"], processes))
+    with tempfile.TemporaryDirectory() as scratch, _on(_CORES[-1:]):
+        folder, costs = Path(scratch), ["seconds", "peak MB"]
+        tables = {
+            "paths": (["path", "× real time", "first audio, ms"], paths()),
+            "starts": (["new process", *costs], _cold_starts(sentences[0], mandarin, folder)),
+            "books": (["book", *costs], _books(sentences, arguments.book_words, folder)),
+            "shares": (["step", "ms for a second of speech"], _shares(sentences)),
+            "stages": (["stage", *costs], _stages(arguments.train, folder / "experiment")),
+        }
+        for name in [*arguments.only, *["stages"] * bool(arguments.train)]:
+            print(markdown(tables[name][0], list(tables[name][1])), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import peers
 
 from dfsmn_tts import Voice
@@ -19,18 +20,22 @@ from dfsmn_tts.evaluation.tables import markdown
 Sound = tuple[io.Samples, int]
 
 
+def _variants(voice: Voice, ablate: bool) -> Iterator[str]:
+    """Takes one more part from the voice at each step."""
+    yield ""
+    if ablate:
+        voice.speaker.refiner = None
+        yield ", no refiner"
+        voice.speaker.cepstra_spread, voice.speaker.post_filter = np.ones(1, np.float32), 1.3
+        yield ", no refiner, a flat post-filter of 1.3"
+
+
 def _systems(
     arguments: argparse.Namespace, texts: Sequence[str], folder: Path
 ) -> Iterator[tuple[str, list[Sound]]]:
     for path in arguments.voices or [None]:
         voice = Voice.load(path)
-        variants = {"": (voice.speaker.refiner, voice.speaker.post_filter)}
-        if arguments.ablate:
-            variants |= {
-                ", no refiner, post-filter 1.3": (None, 1.3),
-                ", no post-filter": (voice.speaker.refiner, 1.0),
-            }
-        for variant, (voice.speaker.refiner, voice.speaker.post_filter) in variants.items():
+        for variant in _variants(voice, arguments.ablate):
             spoken = [voice.synthesize(text, speed=arguments.speed) for text in texts]
             yield f"{path or 'dfsmn-tts'}{variant}", [(a.samples, a.sample_rate) for a in spoken]
     files = [folder / f"{number}.wav" for number in range(len(texts))]
@@ -54,7 +59,7 @@ def _sets(arguments: argparse.Namespace) -> dict[str, list[tuple[str, str]]]:
     return {name: [(text, text) for text in peers.sentences(file)] for name, file in chosen}
 
 
-def _judge_experiments(folders: Sequence[Path], whisper: bool) -> None:
+def _judge_experiments(folders: Sequence[Path], whisper: bool, ablate: bool) -> None:
     """Of one corpus. The voices speak from the text."""
     listed = json.loads((folders[0] / "data" / "corpus.json").read_bytes())["clips"]
     clips = [Clip(**row["clip"]) for row in listed if row["split"] == "test"]
@@ -62,10 +67,11 @@ def _judge_experiments(folders: Sequence[Path], whisper: bool) -> None:
     judges = Judges(whisper, voices[str(folders[0])].language)
     verdicts = {"the recordings": judges.judge((clip.text, *clip.read()) for clip in clips)}
     for name, voice in voices.items():
-        spoken = (
-            (clip.text, voice.synthesize(clip.text).samples, voice.sample_rate) for clip in clips
-        )
-        verdicts[name] = judges.judge(spoken)
+        for variant in _variants(voice, ablate):
+            verdicts[name + variant] = judges.judge(
+                (clip.text, voice.synthesize(clip.text).samples, voice.sample_rate)
+                for clip in clips
+            )
     rows = [[name, f"{v.wer_pct:.1f}", f"{v.mos:.2f}"] for name, v in verdicts.items()]
     print(markdown([f"{len(clips)} test sentences", "error rate %", "predicted MOS"], rows))
 
@@ -79,7 +85,7 @@ def main() -> None:
     parser.add_argument(
         "--stress", action="store_true", help="words, letters, digits, long sentences"
     )
-    parser.add_argument("--ablate", action="store_true", help="also without refiner or post-filter")
+    parser.add_argument("--ablate", action="store_true", help="also without the refiner, and more")
     parser.add_argument("--speed", type=float, default=1.0)
     parser.add_argument("--whisper", action="store_true", help="recognise with Whisper instead")
     parser.add_argument(
@@ -87,7 +93,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     if arguments.experiment:
-        return _judge_experiments(arguments.experiment, arguments.whisper)
+        return _judge_experiments(arguments.experiment, arguments.whisper, arguments.ablate)
     judges, sets, rows = Judges(arguments.whisper), _sets(arguments), []
     cases = [(name, *case) for name, own in sets.items() for case in own]
     with tempfile.TemporaryDirectory() as folder:

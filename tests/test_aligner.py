@@ -3,7 +3,9 @@ import itertools
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from praatio import textgrid
 
+from dfsmn_tts.cli import main
 from dfsmn_tts.text.words import Syllable, Token
 from dfsmn_tts.training.align import Aligner
 from dfsmn_tts.training.align.graph import START, build_graph
@@ -91,3 +93,17 @@ def test_a_flat_start_finds_boundaries_pauses_pronunciations_and_wrong_transcrip
     assert np.abs(errors).mean() < 3
     assert wrong.misfit > 2 * max(alignment.misfit for alignment in found)
     assert hopeless is None
+
+
+def test_a_vowel_that_only_follows_hisses_does_not_take_them_over(data, tmp_path):
+    """In "shi", the hiss is the longer part. An even first guess gives some of it to the vowel."""
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
+    for file in (data / "aishell_S0150").glob("*W0[01]*"):
+        (corpus / file.name).write_bytes(file.read_bytes())
+    assert main(["train", str(corpus), "--out", str(tmp_path), "--lang=zh", "--stop-stage=3"]) == 0
+    lengths = {"sh": [], "iii": []}
+    for path in (tmp_path / "data" / "textgrids").iterdir():
+        for start, end, phone in textgrid.openTextgrid(path, False).getTier("phones").entries:
+            lengths.get(phone, []).append(end - start)
+    assert np.mean(lengths["sh"]) > np.mean(lengths["iii"])

@@ -43,6 +43,21 @@ def test_post_filter_widens_the_cepstra_about_the_speakers_mean(frames):
     )
 
 
+def test_post_filter_takes_a_strength_for_each_cepstrum(frames):
+    strengths = np.linspace(1, 2, 59)
+    sharp = cepstrum.post_filter(frames, frames[:, :60].mean(axis=0), strengths)
+    np.testing.assert_allclose((sharp.std(axis=0) / frames.std(axis=0))[1:60], strengths, rtol=1e-4)
+
+
+def test_the_noise_is_white_and_of_unit_power_in_any_pieces():
+    flat = np.zeros((source_filter.NOISE_FRAMES + 100, SPEC.size), np.float32)
+    whole, synthesizer = source_filter.synthesize(flat, SPEC), source_filter.Synthesizer(SPEC)
+    pieces = [synthesizer(piece) for piece in np.array_split(flat, 7)]
+    np.testing.assert_allclose(np.concatenate(pieces), whole, atol=1e-5)
+    bands = (np.abs(np.fft.rfft(whole, norm="ortho")[1:]) ** 2).reshape(8, -1).mean(axis=1)
+    np.testing.assert_allclose(bands, 1, rtol=0.06)
+
+
 @pytest.mark.parametrize("rate", ALL_PASS)
 def test_the_synthesizer_matches_pyworld_at_every_rate(speech, rate):
     spec, samples = FrameSpec.at(rate), resample(speech, 16000, rate)
@@ -69,7 +84,7 @@ def test_the_synthesizer_gives_the_same_samples_in_any_pieces(frames, cuts):
 
 def test_torch_trains_through_the_same_synthesizer(frames):
     breath = torch.full((len(frames), 10), 0.01, requires_grad=True)
-    source, _ = source_filter.excite(frames, SPEC, np.random.default_rng(0))
+    source, _ = source_filter.excite(frames, SPEC)
     bases = source_filter.Bases(*map(torch.tensor, source_filter.bases(SPEC)))
     source = source_filter.Excitation(*map(torch.tensor, source))
     responses = source_filter.frame_responses(

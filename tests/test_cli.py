@@ -1,5 +1,6 @@
 import io
 import json
+import multiprocessing
 import subprocess
 import sys
 import types
@@ -38,6 +39,27 @@ def test_an_argument_a_file_and_a_pipe_give_the_same_audio(cli, tmp_path):
     assert (tmp_path / "b.wav").read_bytes() == expected
     with wave.open(io.BytesIO(piped("say", "-o", "-", text=text.encode()))) as stream:
         assert (stream.getframerate(), stream.readframes(10**7)) == (16000, expected[44:])
+
+
+def test_several_cores_give_the_same_samples_and_timings(cli, tmp_path):
+    lines = (f'<mark name="m{n}"/>Line {n} ends here.<break time="{n}0ms"/>' for n in range(40))
+    (book := tmp_path / "book.xml").write_text(f"<speak>{' '.join(lines)}</speak>")
+    made = []
+    for jobs in (1, 2):
+        files = tmp_path / f"{jobs}.wav", tmp_path / f"{jobs}.json"
+        outputs = ["-o", files[0], "--timings", files[1]]
+        assert cli("say", "-f", book, "--ssml", "--jobs", jobs, *outputs)[0] == 0
+        made.append([file.read_bytes() for file in files])
+    assert made[0] == made[1]
+
+
+def test_a_fault_late_in_a_book_ends_the_workers_and_leaves_no_file(cli, tmp_path):
+    (book := tmp_path / "book.txt").write_bytes(b"A line of this book.\n" * 150 + b"caf\xe9\n")
+    before = multiprocessing.active_children()
+    status, _, errors = cli("say", "-f", book, "--jobs", 2, "-o", tmp_path / "book.wav")
+    assert (status, list(tmp_path.iterdir())) == (1, [book])
+    assert "line 151" in errors
+    assert set(multiprocessing.active_children()) <= set(before)
 
 
 def test_lines_are_spoken_as_they_arrive_and_a_closed_pipe_ends_quietly():

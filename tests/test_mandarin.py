@@ -10,10 +10,13 @@ from pypinyin.constants import PINYIN_DICT
 
 from dfsmn_tts import Voice
 from dfsmn_tts.errors import TextError
+from dfsmn_tts.runtime.voice import BUNDLED_VOICE
+from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.lexicon import load_lexicon
 from dfsmn_tts.text.words import Break
 from dfsmn_tts.text.zh import numbers, pinyin
+from dfsmn_tts.training.adaptation import read_weights
 
 EVAL = Path(__file__).parent.parent / "eval"
 CASES = [
@@ -162,6 +165,24 @@ def test_the_csmsc_layout_trains_a_voice_that_knows_its_language(cli, recordings
         "hang2",
         "yi1 er4",
     ]
+
+
+def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_text(
+    cli, recordings, tmp_path
+):
+    for number, (_, audio) in enumerate(list(recordings.values())[:8]):
+        audio.save(tmp_path / f"{number}.wav")
+        (tmp_path / f"{number}.txt").write_text(f"今天天气很好{number}。", "utf-8")
+    settings = ["experiment=tiny", "model.width=1", "train.learning_rate=1e-9", "refiner.steps=0"]
+    settings += ["align.drop_mismatches=false", "export.int8=false", "--stop-stage=5"]
+    assert cli("train", tmp_path, "--out", tmp_path / "out", "--lang=zh", *settings)[0] == 0
+    ours, theirs = (
+        read_weights(VoiceFile.read(path).graphs["encoder"])
+        for path in (tmp_path / "out" / "voice.dfsmn", BUNDLED_VOICE)
+    )
+    name = "encoder.blocks.0.project.weight"
+    assert (ours[name] - theirs[name]).abs().max() < 1e-5
+    assert ours["encoder.input.0.weight"].shape != theirs["encoder.input.0.weight"].shape
 
 
 def test_the_english_voice_names_the_recipe_for_chinese(voice):

@@ -49,8 +49,9 @@ def memory_by_loop(block, x, n1, n2, s1, s2):
 @pytest.mark.parametrize(
     "taps", [(3, 2, 1, 1), (2, 3, 2, 2), (3, 2, 2, 3), (4, 0, 2, 1), (0, 0, 1, 1), (20, 20, 2, 2)]
 )
-def test_memory_block_equals_its_equation(taps, scalar):
-    block, x = MemoryBlock(4, *taps, scalar=scalar), torch.randn(15, 4)
+@pytest.mark.parametrize("training", [False, True])
+def test_memory_block_equals_its_equation(taps, scalar, training):
+    block, x = MemoryBlock(4, *taps, scalar=scalar).train(training), torch.randn(15, 4)
     torch.testing.assert_close(block(x[None])[0], memory_by_loop(block, x, *taps))
 
 

@@ -183,7 +183,7 @@ def test_a_run_broken_in_every_stage_ends_with_the_same_voice(
         (["corpus.min_minutes=5"], "needs at least 5"),
         (["train.learning_rate=1e30"], "not finite"),
         (["--from", "gone.dfsmn"], "gone.dfsmn"),
-        (["--from", "bundled"], "this model's size"),
+        (["--from", "bundled", "model.width=0.5"], "this model's size"),
     ],
 )
 def test_a_refusal_names_its_cause_and_keeps_the_voice(
@@ -230,6 +230,20 @@ def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
     assert scores["auto"] < scores["none"] - 1
     audio = Voice.load(corpus / "voice.dfsmn").synthesize("nkl")
     assert (audio.sample_rate, audio.words[0].phones[0]) == (22050, "AH1")
+
+
+def test_a_named_voice_brings_its_own_model(cli, corpus, trained, out):
+    settings = ["train.epochs=1", "refiner.steps=0", "corpus.min_minutes=0", "jobs=1"]
+    start = ["--from", trained / "voice.dfsmn", "--stop-stage", 5]
+    assert cli("train", corpus, "--out", out, *start, *settings)[0] == 0
+    stored = VoiceFile.read(out / "voice.dfsmn").manifest["training"]
+    assert (stored["adapted"], stored["model"]["width"]) == (True, 0.0625)
+
+
+def test_export_restores_the_spread_of_each_cepstrum(trained):
+    spread = VoiceFile.read(trained / "voice.dfsmn").manifest["speech"]["cepstra_spread"]
+    assert len(spread) == 59
+    assert 1 <= min(spread) <= max(spread) == 2.5  # a barely trained model is very flat
 
 
 @pytest.mark.parametrize("states", [1, 5])

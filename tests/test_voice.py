@@ -4,6 +4,7 @@ import sys
 import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import cycle, islice, pairwise, repeat
 
 import numpy as np
@@ -13,11 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dfsmn_tts import Audio, DfsmnError, Voice
-from dfsmn_tts.audio import world
+from dfsmn_tts.audio import level, world
 from dfsmn_tts.errors import TextError, VoiceError
 from dfsmn_tts.runtime.performance import Performance
 from dfsmn_tts.runtime.script import Settings
 from dfsmn_tts.runtime.voice import BUNDLED_VOICE
+from dfsmn_tts.runtime.voice_file import VoiceFile
 
 TEXT = "We were all away on a long, lonely road in 1984. Did you see it?"
 
@@ -45,10 +47,9 @@ def test_speech_is_mono_float32_at_a_healthy_level_and_repeatable(voice):
 )
 def test_streamed_audio_equals_whole_audio_for_any_chunking(voice, sizes, speed):
     script = voice.script(TEXT, Settings(speed=speed))
-    streamed, whole = (
-        Audio.join(Performance(voice.speaker, script, cycle(sizes))),
-        voice.synthesize(TEXT, speed=speed),
-    )
+    render = partial(map, partial(voice.speaker.render, chunk_sizes=cycle(sizes)))
+    streamed = Audio.join(Performance(voice.speaker, script, render))
+    whole = voice.synthesize(TEXT, speed=speed)
     assert difference_db(streamed.samples, whole.samples) < -40
     assert streamed.words == whole.words
 
@@ -215,6 +216,20 @@ def test_a_damaged_voice_is_refused_or_unharmed(voice, tmp_path_factory, place, 
     except VoiceError as error:
         outcome = "bad.dfsmn" in str(error) and "\n" not in str(error)
     assert outcome
+
+
+def test_a_voice_without_the_optional_keys_speaks(voice, tmp_path):
+    file = VoiceFile.read(BUNDLED_VOICE)
+    del file.manifest["log_gain"], file.manifest["speech"]["cepstra_spread"]
+    (tmp_path / "plain.dfsmn").write_bytes(file.to_bytes())
+    plain = Voice.load(tmp_path / "plain.dfsmn").synthesize(TEXT)
+    assert plain.words == voice.synthesize(TEXT).words
+    assert 0.03 < plain.samples.std() < 0.15
+
+
+def test_speech_is_as_loud_as_the_recordings_were_made(voice):
+    heard = level.speech_rms(voice.synthesize(TEXT).samples, voice.sample_rate)
+    assert heard == pytest.approx(level.SPEECH_RMS, rel=0.25)
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):

@@ -8,7 +8,5 @@ corpus:
   # Merlin's split: b0408-b0473 validate, b0474-b0539 test.
   valid: 66
   test: 66
-refiner:
-  steps: 1500
 export:
   widen_durations: true

@@ -1,7 +1,7 @@
 # @package _global_
 # The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
 train:
-  epochs: 8
+  epochs: 6
 compare:
   seeds: [0, 1, 2]
   repeated: [default, dfsmn_e, blstm]

@@ -45,11 +45,17 @@ def level_below(spec: FrameSpec, hz: float) -> NDArray[np.float64]:
     return magnitude_basis(spec, bins)[:, held] @ analysis_basis(spec, bins)
 
 
-def post_filter(frames: Frames, usual: ArrayLike, strength: float) -> Frames:
+def mean_power(frames: Frames, spec: FrameSpec) -> float:
+    return float(np.exp(2 * frames[:, spec.spectrum] @ magnitude_basis(spec, 257)).mean())
+
+
+def post_filter(frames: Frames, usual: ArrayLike, strength: ArrayLike) -> Frames:
     """Deepens the formants that averaging flattens, by scaling `c1` and up about the speaker's
     `usual` cepstra. Scaling about zero would also deepen the speaker's own spectrum, and dull it.
+
+    `strength` is one factor, or one for each of those cepstra.
     """
     centre, sharpened = np.asarray(usual, np.float32), frames.copy()
     shape = np.s_[:, 1 : len(centre)]
-    sharpened[shape] += np.float32(strength - 1) * (frames[shape] - centre[1:])
+    sharpened[shape] += (np.asarray(strength, np.float32) - 1) * (frames[shape] - centre[1:])
     return sharpened

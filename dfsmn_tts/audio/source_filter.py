@@ -5,6 +5,7 @@ responses are overlap-added. `frame_responses` and `overlap_add` take the array 
 so gradients can flow through them in torch.
 """
 
+import random
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ Samples = NDArray[np.float32]
 
 LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
 _BLOCK = 256  # frames at a time: their spectra then stay in the processor's cache
+NOISE_FRAMES = 1024  # the noise repeats after five seconds, which no ear can tell
 _UNSHARED_PRODUCT = 2**18  # multiply-adds
 _NEPERS_PER_DB = np.log(10) / 20
 
@@ -77,7 +79,7 @@ def pulse_train(f0: NDArray, spec: FrameSpec, phase: float = 0.0) -> tuple[Sampl
 
 
 class Excitation(NamedTuple):
-    """Each frame's stretch of the two sources, in [..., frames, fft_size] of zeros."""
+    """The spectra of each frame's stretch of the two sources: [..., frames, bins]."""
 
     pulses: Array
     noise: Array
@@ -86,15 +88,26 @@ class Excitation(NamedTuple):
 
 
 def excite(
-    frames: Frames, spec: FrameSpec, random: np.random.Generator, phase: float = 0.0
+    frames: Frames, spec: FrameSpec, first_frame: int = 0, phase: float = 0.0
 ) -> tuple[Excitation, float]:
     """Also returns the phase that the next frames start from."""
     f0 = f0_hz(frames)
-    pulses, noise = np.zeros((2, len(frames), fft_size(spec)), np.float32)
-    own = np.s_[:, LEAD : LEAD + spec.hop]
-    pulses[own], phase = pulse_train(f0, spec, phase)
-    noise[own] = (random.random((len(frames), spec.hop), np.float32) - 0.5) * 12**0.5  # unit power
-    return Excitation(pulses, noise, (f0 > 0).astype(np.float32)[:, None]), phase
+    pulses, phase = pulse_train(f0, spec, phase)
+    noise = _noise(spec)[np.arange(first_frame, first_frame + len(frames)) % NOISE_FRAMES]
+    return Excitation(_spectra(pulses, spec), noise, (f0 > 0).astype(np.float32)[:, None]), phase
+
+
+@cache
+def _noise(spec: FrameSpec) -> NDArray[np.complex64]:
+    """White, of unit power, and the same everywhere."""
+    draws = np.frombuffer(random.Random(0).randbytes(2 * NOISE_FRAMES * spec.hop), "<i2")
+    return _spectra(draws.reshape(NOISE_FRAMES, -1) * np.float32(12**0.5 / 2**16), spec)
+
+
+def _spectra(stretches: Samples, spec: FrameSpec) -> NDArray:
+    padded = np.zeros((len(stretches), fft_size(spec)), np.float32)
+    padded[:, LEAD : LEAD + spec.hop] = stretches
+    return np.fft.rfft(padded, norm="ortho")  # it stays in single precision only when scaled
 
 
 def frame_responses(
@@ -112,14 +125,10 @@ def frame_responses(
     pulse_gain = xp.sqrt(1.000001 - noise_gain * noise_gain)
     if breath is not None:
         noise_gain = noise_gain * xp.exp(_product(xp, breath, basis.magnitude[: breath.shape[-1]]))
-    # NumPy stays in single precision only when the transform is scaled.
-    mixed = xp.fft.rfft(source.pulses, norm="ortho") * pulse_gain
-    mixed = mixed + xp.fft.rfft(source.noise, norm="ortho") * noise_gain
-    magnitude, phase = (
-        xp.exp(_product(xp, cepstra, basis.magnitude)),
-        _product(xp, cepstra, basis.phase),
-    )
+    magnitude = xp.exp(_product(xp, cepstra, basis.magnitude))
+    phase = _product(xp, cepstra, basis.phase)
     tract = magnitude * xp.cos(phase) + 1j * (magnitude * xp.sin(phase))
+    mixed = source.pulses * pulse_gain + source.noise * noise_gain
     return xp.fft.irfft(mixed * tract, norm="ortho")
 
 
@@ -155,8 +164,7 @@ class Synthesizer:
     def __init__(self, spec: FrameSpec) -> None:
         _keep_freed_memory()
         self._spec = spec
-        self._noise = np.random.default_rng(0)
-        self._phase = 0.0
+        self._frame, self._phase = 0, 0.0
         self.tail: Samples = np.zeros(0, np.float32)
         """What still rings after the frames so far."""
 
@@ -170,7 +178,8 @@ class Synthesizer:
 
     def _block(self, frames: Frames, breath: NDArray | None) -> Samples:
         spec = self._spec
-        source, self._phase = excite(frames, spec, self._noise, self._phase)
+        source, self._phase = excite(frames, spec, self._frame, self._phase)
+        self._frame += len(frames)
         responses = frame_responses(np, spec, bases(spec), source, frames, breath)
         samples = overlap_add(np, responses, spec.hop)
         samples[: len(self.tail)] += self.tail

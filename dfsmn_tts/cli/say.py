@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dfsmn_tts.cli.inputs import add_lexicon_argument, add_text_arguments, reads_stdin, text_pieces
+from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.errors import ConfigError, DfsmnError
 from dfsmn_tts.files import atomic_path
 
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from dfsmn_tts.audio.io import Samples
 
 _RATES = range(8000, 192_001)
-_BOOK_BYTES = 20_000  # a longer file gets a progress bar
+_BOOK_BYTES = 20_000  # a longer file gets a progress bar, and several cores
+_USEFUL_JOBS, _MAX_JOBS = 4, 64  # one process reads the text, and cannot keep more than four busy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,13 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file"
     )
+    jobs = f"cores for a text file; default: up to {_USEFUL_JOBS} for a book saved to a file"
+    parser.add_argument("--jobs", type=int, metavar="N", help=jobs)
     add_lexicon_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its threads only spin on our small products
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # they only spin on our small products
     from dfsmn_tts import Voice
     from dfsmn_tts.audio.io import resample_stream
 
@@ -67,6 +69,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _check(arguments: argparse.Namespace) -> None:
     if arguments.sample_rate is not None and arguments.sample_rate not in _RATES:
         raise ConfigError(f"--sample-rate goes from {_RATES[0]} to {_RATES[-1]}")
+    if arguments.jobs is not None and not 1 <= arguments.jobs <= _MAX_JOBS:
+        raise ConfigError(f"--jobs goes from 1 to {_MAX_JOBS}")
     if arguments.output == "-" and sys.stdout.isatty():
         raise DfsmnError("-o - writes audio to standard output, which is a terminal; pipe it")
     inputs = [Path(p).resolve() for p in (arguments.file, arguments.voice, arguments.lexicon) if p]
@@ -84,13 +88,13 @@ def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
         from dfsmn_tts.cli.bursts import bursts
 
         return voice.perform(voice.script_of_texts(bursts(pieces), settings))
-    if (
-        arguments.file
-        and arguments.file.is_file()
-        and (size := arguments.file.stat().st_size) > _BOOK_BYTES
-    ):
+    size = arguments.file.stat().st_size if arguments.file and arguments.file.is_file() else 0
+    jobs = 1
+    if size > _BOOK_BYTES:
         pieces = _with_progress(pieces, size)
-    return voice.perform(voice.script(pieces, settings, arguments.ssml))
+        if arguments.output not in (None, "-"):
+            jobs = min(usable_cores(), _USEFUL_JOBS)
+    return voice.perform(voice.script(pieces, settings, arguments.ssml), arguments.jobs or jobs)
 
 
 def _with_progress(pieces: Iterable[str], size: int) -> Iterator[str]:

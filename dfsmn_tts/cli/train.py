@@ -34,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stages = "0 corpus, 1 text, 2 features, 3 align, 4 train, 5 export, 6 synthesize, 7 evaluate"
     parser.add_argument("--stage", type=int, default=0, metavar="N", help=f"start at: {stages}")
     parser.add_argument("--stop-stage", type=int, default=7, metavar="N", help="stop after")
-    start = (
-        "adapt this voice file, or bundled, or none (default: bundled, under 30 minutes of audio)"
-    )
+    start = "adapt this voice file, or bundled, or none (default: bundled, with little audio)"
     parser.add_argument("--from", dest="start_from", metavar="VOICE", help=start)
 
 
@@ -47,6 +45,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     config, out = load_config(arguments.overrides, experiment_options(arguments)), arguments.out
     experiment = Experiment(config, arguments.corpus, out / "data", out)
+    if not any(each.lstrip("+~").startswith("model") for each in arguments.overrides):
+        experiment.take_model_of_starting_voice()
     pipeline.run(experiment, arguments.stage, arguments.stop_stage)
     if distributed.rank() == 0 and arguments.stop_stage >= 6:
         print(f"Samples are in {experiment.synthesized}")

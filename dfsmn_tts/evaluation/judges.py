@@ -50,7 +50,9 @@ class Judges:
             transformers.AutoModelForSpeechSeq2Seq if whisper else transformers.AutoModelForCTC
         )
         self._whisper, self._processor = whisper, transformers.AutoProcessor.from_pretrained(name)
-        self._recogniser = kind.from_pretrained(name).eval()
+        is_halved = whisper and torch.cpu._is_avx512_bf16_supported()
+        self._type = torch.bfloat16 if is_halved else torch.float32
+        self._recogniser = kind.from_pretrained(name).to(self._type).eval()
         with contextlib.redirect_stdout(sys.stderr):
             self._listener = distillmos.ConvTransformerSQAModel().eval()
 
@@ -80,8 +82,9 @@ class Judges:
         inputs = self._processor(_levelled(samples, rate), sampling_rate=_RATE, return_tensors="pt")
         if not self._whisper:
             return self._processor.batch_decode(self._recogniser(**inputs).logits.argmax(dim=-1))[0]
-        with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
-            tokens = self._recogniser.generate(**inputs, language=self._language, max_new_tokens=96)
+        tokens = self._recogniser.generate(
+            **inputs.to(self._type), language=self._language, max_new_tokens=96
+        )
         return self._processor.batch_decode(tokens, skip_special_tokens=True)[0]
 
     @torch.inference_mode()

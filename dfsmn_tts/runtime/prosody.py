@@ -26,7 +26,11 @@ class Speech(NamedTuple):
     """The means over voiced frames."""
     f0_spread: float
     duration_spread: float
-    """Predictions are flatter than speech. These factors on their deviations restore it."""
+    cepstra_spread: Sequence[float] = (1.0,)
+    """Predictions are flatter than speech. These factors on their deviations restore it.
+
+    The last has one for each of `c1` and up, since the finer the detail, the more of it is lost.
+    """
 
 
 def stretch(lengths: NDArray, is_pause: NDArray, spread: float) -> NDArray:

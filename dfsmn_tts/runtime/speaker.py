@@ -59,7 +59,9 @@ class Speaker:
         layout = manifest["inputs"]["layout"]  # none in a voice that reads HTS labels
         self._layout = layout and FeatureLayout.from_dict(layout)
         self._usual_cepstra = np.array(self.speech.cepstra, np.float32)
+        self.cepstra_spread = np.array(self.speech.cepstra_spread, np.float32)
         self.post_filter = float(manifest["post_filter"])
+        self._log_gain = float(manifest.get("log_gain", 0))
         refiner = manifest["refiner"]
         self.refiner = StreamingGraph(file.graphs["refiner"], refiner) if refiner else None
         self._fade = np.linspace(1, 0, self.spec.hop, dtype=np.float32)
@@ -110,7 +112,7 @@ class Speaker:
             frames = post_filter(predicted[kept], self._usual_cepstra, self.post_filter)
             deviations = (frames[:, LOG_F0] - mean) * delivery.f0_factors[rows]
             frames[:, LOG_F0] = mean + deviations + delivery.f0_offsets[rows]
-            frames[:, 0] += np.log(np.maximum(delivery.gains[rows], _SMALLEST_GAIN))
+            frames[:, 0] += self._log_gain + np.log(delivery.gains[rows].clip(_SMALLEST_GAIN))
             samples = synthesizer(frames, None if breath is None else breath[kept]) * is_audible
             if rows.stop == len(sources):  # the filters' ringing is cut off here
                 samples[-spec.hop :] *= self._fade
@@ -119,6 +121,7 @@ class Speaker:
     def _refined(
         self, pieces: Iterable[Frames], total: int
     ) -> Iterator[tuple[Frames, NDArray | None]]:
+        pieces = (post_filter(each, self._usual_cepstra, self.cepstra_spread) for each in pieces)
         if not self.refiner:
             yield from ((frames, None) for frames in pieces if len(frames))
             return

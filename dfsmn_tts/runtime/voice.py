@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from functools import partial
+from itertools import chain, islice, repeat
 
 from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.files import ASSETS, StrPath
@@ -10,7 +11,7 @@ from dfsmn_tts.runtime.acoustics import MAX_CHUNK
 from dfsmn_tts.runtime.performance import Performance
 from dfsmn_tts.runtime.result import Audio
 from dfsmn_tts.runtime.script import Cue, Script, Settings
-from dfsmn_tts.runtime.speaker import Speaker
+from dfsmn_tts.runtime.speaker import Plan, Speaker
 from dfsmn_tts.runtime.voice_file import VoiceFile, damaged
 from dfsmn_tts.text import LANGUAGES, FrontEnd, load_front_end
 from dfsmn_tts.text.lexicon import LexiconSource, load_lexicon
@@ -24,7 +25,8 @@ _FIRST_CHUNK, _STREAM_CHUNK = 48, 1024
 class Voice:
     """Safe to share between threads. The same text and settings give the same samples."""
 
-    def __init__(self, speaker: Speaker, front_end: FrontEnd, language: str) -> None:
+    def __init__(self, path: StrPath, speaker: Speaker, front_end: FrontEnd, language: str) -> None:
+        self._path = path
         self.speaker, self.front_end, self.language = speaker, front_end, language
         self.sample_rate = speaker.spec.sample_rate
 
@@ -45,9 +47,8 @@ class Voice:
             raise VoiceError(f"{path} was trained on HTS labels, and cannot read text")
         if language not in LANGUAGES:
             raise VoiceError(f"{path} speaks {language!r}, which this release cannot read")
-        return cls(
-            speaker, load_front_end(language, trained_with | load_lexicon(lexicon)), language
-        )
+        front_end = load_front_end(language, trained_with | load_lexicon(lexicon))
+        return cls(path, speaker, front_end, language)
 
     def synthesize(
         self,
@@ -60,7 +61,8 @@ class Voice:
     ) -> Audio:
         """Says all of `text`. `speed` and `volume` are factors; `pitch` is in semitones."""
         script = self.script(text, Settings(speed, pitch, volume), ssml)
-        return Audio.join(Performance(self.speaker, script, repeat(MAX_CHUNK)))
+        render = partial(map, partial(self.speaker.render, chunk_sizes=repeat(MAX_CHUNK)))
+        return Audio.join(Performance(self.speaker, script, render))
 
     def stream(
         self,
@@ -99,7 +101,15 @@ class Voice:
         """Several texts as one. The end of each ends a sentence, so it is spoken at once."""
         return Script(Cue(word, settings) for word in self.front_end.words_of_texts(texts))
 
-    def perform(self, script: Script) -> Iterator[Audio]:
-        """The second half of `stream`."""
+    def perform(self, script: Script, jobs: int = 1) -> Iterator[Audio]:
+        """The second half of `stream`. Further `jobs` are new processes, and change no sample."""
+        return iter(Performance(self.speaker, script, partial(self._render, jobs=jobs)))
+
+    def _render(self, plans: Iterator[Plan], jobs: int) -> Iterator[Iterable[Audio]]:
         sizes = chain([_FIRST_CHUNK], repeat(_STREAM_CHUNK))
-        return iter(Performance(self.speaker, script, sizes))
+        for plan in islice(plans, 1 if jobs > 1 else None):
+            yield self.speaker.render(plan, sizes)
+        if jobs > 1:
+            from dfsmn_tts.runtime.workers import render_in_processes
+
+            yield from render_in_processes(self._path, plans, _STREAM_CHUNK, jobs)

@@ -1,7 +1,7 @@
 """What a front end makes of text, in any language."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from typing import Any, NamedTuple
@@ -29,6 +29,14 @@ class Syllable(NamedTuple):
 
 
 Pronunciation = tuple[Syllable, ...]
+
+
+def classes_by_phone(classes: Mapping[str, str]) -> dict[str, list[str]]:
+    """`{"nasal": "m n", "labial": "m"}` → `{"m": ["nasal", "labial"], "n": ["nasal"]}`."""
+    return {
+        phone: [name for name, members in classes.items() if phone in members.split()]
+        for phone in sorted(set(" ".join(classes.values()).split()))
+    }
 
 
 @dataclass(slots=True)

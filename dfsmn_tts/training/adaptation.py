@@ -33,15 +33,20 @@ def read_weights(graph: bytes) -> dict[str, Tensor]:
 
 
 def start_from(model: AcousticModel, path: Path, examples: Examples) -> None:
-    """The frames keep this corpus's normalisation, so the voice starts at its speaker's mean."""
+    """The frames keep this corpus's normalisation, so the voice starts at its speaker's mean.
+
+    A voice of another language gives all but the layers that read the linguistic features.
+    """
     voice = VoiceFile.read(path)
-    theirs, ours = voice.manifest["inputs"], json.loads(json.dumps(examples.inputs))
-    if (theirs["language"], theirs["layout"]) != (ours["language"], ours["layout"]):
-        raise TrainingError(f"{path} reads another language, or other linguistic features")
+    layout = json.loads(json.dumps(examples.inputs["layout"]))
+    same_features = layout is not None and layout == voice.manifest["inputs"]["layout"]
+    first_layer = "encoder.input." if model.encoder else "decoder.input."
     weights = read_weights(voice.graphs["encoder"]) | read_weights(voice.graphs["decoder"])
     rows = _matching_rows(FrameSpec(**voice.manifest["frames"]), examples.spec)
     with torch.no_grad():
         for name, weight in model.named_parameters():
+            if not same_features and name.startswith(("duration.", first_layer)):
+                continue
             stored = weights.get(name)
             if stored is not None and name.startswith("decoder.output."):
                 steps = voice.manifest["decoder"]["frames_per_step"]
@@ -52,9 +57,10 @@ def start_from(model: AcousticModel, path: Path, examples: Examples) -> None:
                     f"{path} has no weight {name} of this model's size; it is a {kind!r}"
                 )
             weight.copy_(stored)
-    low = torch.minimum(model.feature_low, weights["feature_low"])
-    high = torch.maximum(model.feature_high, weights["feature_high"])
-    model.set_normalisation(low, high, model.frame_mean, model.frame_std)
+    if same_features:
+        low = torch.minimum(model.feature_low, weights["feature_low"])
+        high = torch.maximum(model.feature_high, weights["feature_high"])
+        model.set_normalisation(low, high, model.frame_mean, model.frame_std)
 
 
 def _matching_rows(theirs: FrameSpec, ours: FrameSpec) -> list[int]:

@@ -36,9 +36,8 @@ def synthesize_test_set(experiment: Experiment) -> None:
     for number in tqdm(examples.numbers("test"), "synthesize", disable=None):
         example = examples[number]
         frames = speaker.acoustics.predict(example.features, example.durations)
-        sharpened = post_filter(
-            frames, speaker.speech.cepstra, experiment.config.export.post_filter
-        )
+        strength = speaker.cepstra_spread * speaker.post_filter
+        sharpened = post_filter(frames, speaker.speech.cepstra, strength)
         versions = {
             "pyworld": level.limit(world.synthesize(sharpened, spec)),
             "source_filter": Audio.join(
@@ -114,6 +113,7 @@ def _speeds(speaker: Speaker, voice: Voice | None, test: list[Example]) -> dict[
         "first_audio_ms": math.nan,
     }
     if voice:
+        voice.synthesize(voice.front_end.stand_in)  # set-up is not timed
         speeds["text_xrt"] = times_real_time(
             lambda e: voice.synthesize(e.text).duration_s, test, passes=1
         )

@@ -74,10 +74,12 @@ class TrainConfig:
 
 @dataclass
 class RefinerConfig:
-    steps: int = MISSING  # 0 trains none, and the voice uses the post-filter
+    steps: int = MISSING  # 0 trains none
     batch_size: int = MISSING  # half-second crops
     learning_rate: float = MISSING
     anchor: float = MISSING  # the weight of the distance from the recording's mel spectrogram
+    envelope_penalty: float = MISSING  # the weight of the squared correction to the cepstra
+    noise_penalty: float = MISSING  # the same for the gain on the noise
     hidden: int = MISSING
     blocks: int = MISSING
     noise_cepstra: int = MISSING
@@ -87,8 +89,7 @@ class RefinerConfig:
 @dataclass
 class ExportConfig:
     int8: bool = MISSING
-    post_filter: float = MISSING  # for a voice without a refiner; 1 turns it off
-    refined_post_filter: float = MISSING  # for a voice with one
+    post_filter: float = MISSING  # sharpens beyond the speaker's own spread; 1 turns it off
     widen_durations: bool = MISSING  # restores their spread, as is always done for the pitch
 
 
@@ -145,14 +146,12 @@ _CHOICES: dict[str, Sequence[Any]] = {
 _POSITIVE = (
     *("corpus.valid", "corpus.test", "align.iterations", "align.max_minutes", "model.width"),
     *("model.frames_per_step", "train.epochs", "train.batch_size", "train.learning_rate"),
-    *(
-        "train.clip_norm",
-        "export.post_filter",
-        "export.refined_post_filter",
-        "jobs",
-        "refiner.batch_size",
-    ),
+    *("train.clip_norm", "export.post_filter", "jobs", "refiner.batch_size"),
     *("refiner.learning_rate", "refiner.blocks", "refiner.max_minutes", "compare.probe_epochs"),
+)
+_NOT_NEGATIVE = (
+    *("train.weight_decay", "lookahead_ms"),
+    *("refiner.anchor", "refiner.envelope_penalty", "refiner.noise_penalty"),
 )
 
 
@@ -174,7 +173,7 @@ def load_config(overrides: Sequence[str] = (), options: Mapping[str, str] | None
     for key in _POSITIVE:
         if (value := attrgetter(key)(config)) is not None and not value > 0:
             raise ConfigError(f"bad setting: {key}={value}; it must be above zero")
-    for key in ("train.weight_decay", "refiner.anchor", "lookahead_ms"):
+    for key in _NOT_NEGATIVE:
         if not (attrgetter(key)(config) or 0) >= 0:
             raise ConfigError(f"bad setting: {key} must not be negative")
     if (config.align.labels is None) != (config.align.questions is None):

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-import torch.distributed
-
 
 def rank() -> int:
     return int(os.environ.get("RANK", 0)) if size() > 1 else 0
@@ -25,6 +23,8 @@ def process_group() -> Iterator[None]:
     if size() == 1:
         yield
         return
+    import torch.distributed  # only now, since one process needs no torch before stage 4
+
     backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
     # The others wait while the first prepares the data.
     torch.distributed.init_process_group(backend, timeout=timedelta(days=2))
@@ -37,7 +37,10 @@ def process_group() -> Iterator[None]:
 
 def decided_by_first(decision: bool = False) -> bool:
     """Waits for the first process, and returns its `decision` on all."""
+    if size() == 1:
+        return decision
+    import torch.distributed
+
     shared = torch.tensor([int(decision)])
-    if size() > 1:
-        torch.distributed.broadcast(shared, 0)
+    torch.distributed.broadcast(shared, 0)
     return bool(shared)

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,14 +12,15 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
+from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.files import atomic_path, write_bytes, write_text
 from dfsmn_tts.runtime.voice import BUNDLED_VOICE
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import FrontEnd, load_front_end
 from dfsmn_tts.text.lexicon import Lexicon, load_lexicon
-from dfsmn_tts.training.config import Config
+from dfsmn_tts.training.config import Config, ModelConfig
 
-LITTLE_DATA_MINUTES = 30
+LITTLE_DATA_MINUTES, NEW_LANGUAGE_MINUTES = 30, 120
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class Experiment:
 
     @property
     def jobs(self) -> int:
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-        return self.config.jobs or len(usable) or os.cpu_count() or 1
+        return self.config.jobs or usable_cores()
 
     @property
     def lexicon(self) -> Lexicon:
@@ -51,16 +50,22 @@ class Experiment:
         config, setting = self.config, self.config.train.start_from or "none"
         if setting != "auto":
             return {"none": None, "bundled": BUNDLED_VOICE}.get(setting, Path(setting))
-        if config.align.labels or read_json(self.clips_file)["minutes"] >= LITTLE_DATA_MINUTES:
-            return None
         manifest = VoiceFile.read(BUNDLED_VOICE).manifest
-        theirs = (
-            manifest["inputs"]["language"],
-            manifest["training"]["model"],
-            manifest["training"]["states"],
-        )
-        ours = config.corpus.language, asdict(config.model), config.align.states
-        return BUNDLED_VOICE if theirs == ours and config.lookahead_ms is None else None
+        is_new_language = manifest["inputs"]["language"] != config.corpus.language
+        enough = NEW_LANGUAGE_MINUTES if is_new_language else LITTLE_DATA_MINUTES
+        if config.align.labels or read_json(self.clips_file)["minutes"] >= enough:
+            return None
+        theirs = manifest["training"]["model"], manifest["training"]["states"], None
+        ours = asdict(config.model), config.align.states, config.lookahead_ms
+        return BUNDLED_VOICE if theirs == ours else None
+
+    def take_model_of_starting_voice(self) -> None:
+        """A voice that is named may be of another size or kind than today's default."""
+        if self.config.train.start_from != "auto" and (path := self.starting_voice):
+            stored = VoiceFile.read(path).manifest["training"]
+            self.config.model = ModelConfig(**stored["model"])
+            if self.config.lookahead_ms is None:
+                self.config.lookahead_ms = stored["lookahead_ms"]
 
     @property
     def label_files(self) -> list[Path]:

@@ -13,18 +13,20 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from dfsmn_tts import __version__
-from dfsmn_tts.audio.parameters import Frames
+from dfsmn_tts.audio.cepstrum import mean_power, post_filter
+from dfsmn_tts.audio.parameters import Frames, FrameSpec
 from dfsmn_tts.errors import TrainingError
 from dfsmn_tts.files import write_bytes
 from dfsmn_tts.models import AcousticModel, Network
 from dfsmn_tts.models.refiner import Refiner
 from dfsmn_tts.runtime.acoustics import Acoustics, StreamingGraph, refine
+from dfsmn_tts.runtime.prosody import Speech
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.training.examples import Example, Examples
 from dfsmn_tts.training.experiment import Experiment, fingerprint
 from dfsmn_tts.training.fit import load_trained
 from dfsmn_tts.training.graphs import to_int8, to_onnx
-from dfsmn_tts.training.prediction import decoder_inputs, measure_speech, predict
+from dfsmn_tts.training.prediction import decoder_inputs, measure_speech, predict, refiner_input
 
 log = logging.getLogger(__name__)
 
@@ -37,17 +39,19 @@ def export_voice(experiment: Experiment) -> None:
     config, examples = experiment.config, Examples(experiment)
     model, refiner, _ = load_trained(experiment, examples)
     calibration = [examples[n] for n in examples.sample("train", _CALIBRATION_MINUTES)]
-    valid, int8 = [examples[n] for n in examples.numbers("valid")], config.export.int8
+    checked = [examples[n] for n in examples.numbers("valid")[:_CHECKED_SENTENCES]]
+    int8 = config.export.int8
     voice = export_acoustics(model, calibration, int8)
-    check_acoustics(model, voice, valid[:_CHECKED_SENTENCES], int8)
-    speech = measure_speech(model, valid, examples.spec)
+    check_acoustics(model, voice, checked, int8)
+    speech = measure_speech(model, examples)
     if not config.export.widen_durations:
         speech = speech._replace(duration_spread=1.0)
     voice.manifest.update(
         inputs=examples.inputs,
         frames=asdict(examples.spec),
         speech=speech._asdict(),
-        post_filter=config.export.refined_post_filter if refiner else config.export.post_filter,
+        post_filter=config.export.post_filter,
+        log_gain=_log_gain(model, calibration, speech, config.export.post_filter, examples.spec),
         refiner=None,
         training={
             "release": __version__,
@@ -61,8 +65,21 @@ def export_voice(experiment: Experiment) -> None:
         },
     )
     if refiner:
-        _add_refiner(voice, refiner, [predict(model, example)[0] for example in calibration], int8)
+        _add_refiner(voice, refiner, [refiner_input(model, e, speech) for e in calibration], int8)
     _replace_voice(experiment, voice.to_bytes())
+
+
+def _log_gain(
+    model: AcousticModel,
+    examples: Sequence[Example],
+    speech: Speech,
+    strength: float,
+    spec: FrameSpec,
+) -> float:
+    """Sharper formants are louder. This brings the voice back to the level of its recordings."""
+    frames = np.concatenate([refiner_input(model, example, speech) for example in examples])
+    made = mean_power(post_filter(frames, speech.cepstra, strength), spec)
+    return math.log(mean_power(np.concatenate([e.frames for e in examples]), spec) / made) / 2
 
 
 def export_acoustics(model: AcousticModel, calibration: Sequence[Example], int8: bool) -> VoiceFile:

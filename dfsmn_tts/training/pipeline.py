@@ -19,7 +19,6 @@ from dfsmn_tts.files import write_text
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.training import distributed
 from dfsmn_tts.training.experiment import Experiment, fingerprint, read_json, write_json
-from dfsmn_tts.training.networks import check_model
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +95,10 @@ def run(experiment: Experiment, first: int = 0, last: int = len(STAGES) - 1) -> 
         raise ConfigError(
             f"cannot run stages {first} to {last}; they go from 0 to {len(STAGES) - 1}"
         )
-    check_model(experiment.config)
+    if last >= _TRAINING:  # the stages before it need no torch
+        from dfsmn_tts.training.networks import check_model
+
+        check_model(experiment.config)
     if experiment.config.train.start_from != "auto" and experiment.starting_voice:
         VoiceFile.read(experiment.starting_voice)
     with distributed.process_group():

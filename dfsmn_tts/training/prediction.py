@@ -1,20 +1,19 @@
 """The torch model on one example, and what its predictions lack beside the speaker."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from dfsmn_tts.audio.parameters import LOG_F0, Frames, FrameSpec, is_voiced
+from dfsmn_tts.audio.cepstrum import post_filter
+from dfsmn_tts.audio.parameters import LOG_F0, Frames, is_voiced
 from dfsmn_tts.errors import TrainingError
 from dfsmn_tts.models import AcousticModel
 from dfsmn_tts.runtime.prosody import Speech
 from dfsmn_tts.text.positions import frame_positions
-from dfsmn_tts.training.examples import Example
+from dfsmn_tts.training.examples import Example, Examples
 
-_MAX_SPREAD = 1.25  # more would magnify a weak model's errors
+_MAX_SPREAD, _MAX_CEPSTRA_SPREAD = 1.25, 2.5  # more would magnify a weak model's errors
 
 
 @torch.no_grad()
@@ -24,9 +23,8 @@ def decoder_inputs(model: AcousticModel, example: Example) -> tuple[dict[str, Te
     phones, positions = map(
         torch.from_numpy, frame_positions(example.durations, model.frames_per_step)
     )
-    return {"encoding": encoding, "phones": phones[None], "positions": positions[None]}, durations[
-        0
-    ].numpy()
+    inputs = {"encoding": encoding, "phones": phones[None], "positions": positions[None]}
+    return inputs, durations[0].numpy()
 
 
 @torch.no_grad()
@@ -35,10 +33,11 @@ def predict(model: AcousticModel, example: Example) -> tuple[Frames, NDArray]:
     return model.decode(**inputs)[0, : len(example.frames)].numpy(), durations
 
 
-def measure_speech(model: AcousticModel, examples: Iterable[Example], spec: FrameSpec) -> Speech:
+def measure_speech(model: AcousticModel, examples: Examples) -> Speech:
     """Compares spreads on sentences that the model was not trained on."""
-    natural, predicted, lengths = [], [], []
-    for example in examples:
+    natural, predicted, lengths, spec = [], [], [], examples.spec
+    for number in examples.numbers("valid"):
+        example = examples[number]
         frames, durations = predict(model, example)
         voiced = is_voiced(example.frames) & example.is_speech
         natural.append(example.frames[voiced])
@@ -49,7 +48,15 @@ def measure_speech(model: AcousticModel, examples: Iterable[Example], spec: Fram
     if not both.size:
         raise TrainingError("the validation sentences hold no voiced speech")
     mean, length = both[1].mean(axis=0).tolist(), np.concatenate(lengths, axis=1)
-    return Speech(mean[LOG_F0], mean[spec.spectrum], _spread(both[..., LOG_F0]), _spread(length))
+    deviations = both[..., 1 : spec.cepstra].std(axis=1)
+    cepstra_spread = np.clip(deviations[0] / (deviations[1] + 1e-6), 1, _MAX_CEPSTRA_SPREAD)
+    spreads = _spread(both[..., LOG_F0]), _spread(length), cepstra_spread.tolist()
+    return Speech(mean[LOG_F0], mean[spec.spectrum], *spreads)
+
+
+def refiner_input(model: AcousticModel, example: Example, speech: Speech) -> Frames:
+    """The predicted frames, with the speaker's spread restored."""
+    return post_filter(predict(model, example)[0], speech.cepstra, speech.cepstra_spread)
 
 
 def _spread(values: NDArray) -> float:

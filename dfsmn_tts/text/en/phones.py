@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dfsmn_tts.text.words import Pronunciation, Syllable
+from dfsmn_tts.text.words import Pronunciation, Syllable, classes_by_phone
 
 _CLASSES = {
     "vowel": "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW",
@@ -26,10 +26,7 @@ _CLASSES = {
     "palatal": "CH JH SH Y ZH",
     "velar": "G K NG",
 }
-PHONE_CLASSES = {
-    phone: [name for name, members in _CLASSES.items() if phone in members.split()]
-    for phone in sorted(set(" ".join(_CLASSES.values()).split()))
-}
+PHONE_CLASSES = classes_by_phone(_CLASSES)
 VOWELS = frozenset(_CLASSES["vowel"].split())
 
 _CLUSTERS = (

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 
 from dfsmn_tts.errors import TextError
-from dfsmn_tts.text.words import Syllable
+from dfsmn_tts.text.words import Syllable, classes_by_phone
 
 # After z, c, s the final i is written ii here, and after zh, ch, sh, r it is iii.
 _CLASSES = {
@@ -31,10 +31,7 @@ _CLASSES = {
     "ends n": "an en ian in uan uen van vn",
     "ends ng": "ang eng iang ing iong ong uang ueng",
 }
-PHONE_CLASSES = {
-    phone: [name for name, members in _CLASSES.items() if phone in members.split()]
-    for phone in sorted(set(" ".join(_CLASSES.values()).split()))
-}
+PHONE_CLASSES = classes_by_phone(_CLASSES)
 _FINALS = PHONE_CLASSES.keys() - set(_CLASSES["initial"].split())
 _SYLLABLE = re.compile(r"([zcs]h|[bpmfdtnlgkhjqxrzcs])?([a-z]*?)(r?)([1-5])")
 _WITHOUT_INITIAL = (("yi", "i"), ("yu", "v"), ("y", "i"), ("wu", "u"), ("w", "u"))

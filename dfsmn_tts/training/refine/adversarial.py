@@ -17,7 +17,7 @@ from dfsmn_tts.training.optimisers import has_fast_bf16, one_cycle
 from dfsmn_tts.training.refine.crops import SETTLING_FRAMES, Crops
 
 _BETAS = (0.8, 0.99)
-_AVERAGING = 0.995
+_AVERAGING = 0.985
 _MEL_SCALES = ((512, 64), (192, 20))  # FFT size at 16 kHz, and bands
 
 
@@ -54,7 +54,7 @@ class Adversarial:
         """Everything with a `state_dict` that a resumed run needs."""
 
     def step(self, crops: Crops) -> dict[str, float]:
-        spec = self._spec
+        spec, config = self._spec, self._config
         with self._autocast:
             corrections = self._refiner(crops.frames)
         change, breath = corrections[..., spec.spectrum], corrections[..., spec.cepstra :]
@@ -69,7 +69,13 @@ class Adversarial:
             self._without_rumble(crops.recorded[:, settled]),
         )
         losses = {"anchor": self._mel_distance(made, recorded), **self._contest(made, recorded)}
-        goal = self._config.anchor * losses["anchor"] + losses["adversarial"] + losses["matching"]
+        # Left free, the corrections learn the room's noise and echo along with the voice.
+        losses["size"] = (
+            config.envelope_penalty * change.square().sum(-1).mean()
+            + config.noise_penalty * breath.square().sum(-1).mean()
+        )
+        goal = config.anchor * losses["anchor"] + losses["size"]
+        goal = goal + losses["adversarial"] + losses["matching"]
         for optimiser in self._optimisers:
             optimiser.zero_grad()
         goal.backward(inputs=list(self._refiner.parameters()), retain_graph=True)

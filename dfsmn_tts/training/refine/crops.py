@@ -9,7 +9,7 @@ from torch import Tensor
 
 from dfsmn_tts.audio.io import Samples
 from dfsmn_tts.audio.parameters import Frames, FrameSpec
-from dfsmn_tts.audio.source_filter import LEAD, Excitation, excite
+from dfsmn_tts.audio.source_filter import LEAD, NOISE_FRAMES, Excitation, excite
 
 CROP_FRAMES = 112
 SETTLING_FRAMES = 12
@@ -40,7 +40,8 @@ class CropSampler:
         hop, length = self._spec.hop, min(CROP_FRAMES, len(self.frames) // 2 * 2)
         starts = random.integers(len(self.frames) - length + 1, size=count)
         frames = np.stack([self.frames[start : start + length] for start in starts])
-        source, _ = excite(frames.reshape(count * length, -1), self._spec, random)
+        noise_from = int(random.integers(NOISE_FRAMES))
+        source, _ = excite(frames.reshape(count * length, -1), self._spec, noise_from)
         recorded = np.stack(
             [self._samples[start * hop : (start + length) * hop] for start in starts]
         )

@@ -22,7 +22,7 @@ from dfsmn_tts.training.checkpoints import load, save
 from dfsmn_tts.training.config import RefinerConfig
 from dfsmn_tts.training.examples import Examples
 from dfsmn_tts.training.experiment import Experiment
-from dfsmn_tts.training.prediction import predict
+from dfsmn_tts.training.prediction import measure_speech, refiner_input
 from dfsmn_tts.training.prepare import listed_clips
 from dfsmn_tts.training.refine.adversarial import Adversarial
 from dfsmn_tts.training.refine.crops import CropSampler
@@ -92,9 +92,10 @@ def _pairs(
 ) -> Iterator[tuple[Frames, Samples]]:
     """Predicted frames with the recording's pitch and voicing, so that the two can be compared."""
     clips, spec = {row.clip.id: row.clip for row in listed_clips(experiment)}, examples.spec
+    speech = measure_speech(model, examples)
     for number in examples.sample("train", experiment.config.refiner.max_minutes):
         example = examples[number]
-        frames = predict(model, example)[0]
+        frames = refiner_input(model, example, speech)
         frames[:, LOG_F0:] = example.frames[:, LOG_F0:]
         yield (
             frames,

@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import onnx
@@ -19,6 +19,7 @@ from dfsmn_tts.training.graphs import halve_tables, to_onnx
 from dfsmn_tts.training.optimisers import adamw, one_cycle
 from dfsmn_tts.training.text.language_model import Pretraining
 
+Row = TypeVar("Row")
 Readings = Mapping[str, Mapping[str, str]]
 """Each target's readings, with the class of each."""
 
@@ -43,6 +44,12 @@ class Design(NamedTuple):
     epochs: int = 10
     smoothing: float = 0.0
     """Of the labels. It keeps scores modest, so that other evidence can outweigh them."""
+
+
+def folds(rows: Sequence[Row], count: int) -> Iterator[tuple[list[Row], Sequence[Row]]]:
+    """For cross-validation: the rows to train on, and the rest."""
+    for fold in range(count):
+        yield [row for n, row in enumerate(rows) if n % count != fold], rows[fold::count]
 
 
 class Lesson:

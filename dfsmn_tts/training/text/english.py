@@ -19,7 +19,7 @@ from dfsmn_tts.text.en.letter_to_sound import PATH as LETTER_MODEL
 from dfsmn_tts.text.en.letter_to_sound import guess
 from dfsmn_tts.training.experiment import fingerprint
 from dfsmn_tts.training.text import homographs, letter_to_sound
-from dfsmn_tts.training.text.disambiguator import SAMPLES, Design, Lesson
+from dfsmn_tts.training.text.disambiguator import SAMPLES, Design, Lesson, folds
 
 log = logging.getLogger(__package__)
 
@@ -78,9 +78,8 @@ def build_homograph_model(data: Path, work: Path) -> str:
     readings, labelled = homographs.read_data(data)
     random.Random(0).shuffle(labelled)
     right, sizes, commonest = Counter[Design](), {}, 0
-    for fold in range(_FOLDS):
-        held_out = labelled[fold::_FOLDS]
-        cases = [row.case for n, row in enumerate(labelled) if n % _FOLDS != fold]
+    for fold, (training, held_out) in enumerate(folds(labelled, _FOLDS), 1):
+        cases = [row.case for row in training]
         counts = Counter(case[:2] for case in cases)
         usual = {target: reading for (target, reading), _ in counts.most_common()[::-1]}
         commonest += sum(usual.get(row.case.target) == row.case.reading for row in held_out)
@@ -89,7 +88,7 @@ def build_homograph_model(data: Path, work: Path) -> str:
             lesson.export(lesson.train(design), work / "fold")
             right[design] += homographs.count_right(work / "fold", held_out)
             sizes[design] = sum(path.stat().st_size for path in (work / "fold").iterdir())
-        log.info("homographs: fold %d of %d", fold + 1, _FOLDS)
+        log.info("homographs: fold %d of %d", fold, _FOLDS)
     winner = max(
         (design for design in _DESIGNS if sizes[design] <= _MAX_BYTES), key=right.__getitem__
     )

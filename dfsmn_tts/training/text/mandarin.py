@@ -16,7 +16,7 @@ from dfsmn_tts.files import read_text, write_text
 from dfsmn_tts.text.characters import Folded
 from dfsmn_tts.text.zh import Mandarin, MandarinWord, readings, segments
 from dfsmn_tts.text.zh.pinyin import numbered
-from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
+from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson, folds
 
 _FOLDS = 10
 _DESIGNS = [Design(form, epochs=30, smoothing=0.1) for form in ("logistic", "additive")]
@@ -100,11 +100,11 @@ def main() -> None:
     random.Random(0).shuffle(labelled)
     write_text(_made(work / "none") / "readings.json", "{}")
     without, right = Mandarin({}, work / "none"), Counter[Design]()
-    for fold in range(_FOLDS):
-        lesson = lesson_of([row.case for n, row in enumerate(labelled) if n % _FOLDS != fold])
+    for training, held_out in folds(labelled, _FOLDS):
+        lesson = lesson_of([row.case for row in training])
         for design in _DESIGNS:
             lesson.export(lesson.train(design), work / "fold")
-            right[design] += count_right(Mandarin({}, work / "fold"), labelled[fold::_FOLDS])
+            right[design] += count_right(Mandarin({}, work / "fold"), held_out)
     lesson, winner = lesson_of([row.case for row in labelled]), right.most_common(1)[0][0]
     lesson.export(lesson.train(winner), readings.FOLDER)
     counts = {"no network": count_right(without, labelled)}
