@@ -5,6 +5,7 @@ responses are overlap-added. `frame_responses` and `overlap_add` take the array 
 so gradients can flow through them in torch.
 """
 
+import math
 import random
 from functools import cache
 from typing import Any, NamedTuple
@@ -139,7 +140,7 @@ def _product(xp: Any, rows: Array, matrix: Array) -> Array:
     """
     if xp is not np:
         return rows @ matrix
-    height = _UNSHARED_PRODUCT // matrix.size
+    height = 2 ** int(math.log2(_UNSHARED_PRODUCT / matrix.size))  # other heights are slower
     stack = np.zeros((-(-len(rows) // height), height, rows.shape[1]), rows.dtype)
     stack.reshape(-1, rows.shape[1])[: len(rows)] = rows
     return (stack @ matrix).reshape(-1, matrix.shape[1])[: len(rows)]

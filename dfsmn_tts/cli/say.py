@@ -1,6 +1,7 @@
 """Speak text, to the speakers or to a file."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -46,12 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # they only spin on our small products
-    from dfsmn_tts import Voice
+    _check(arguments)
+    voice = _load(arguments)
     from dfsmn_tts.audio.io import resample_stream
 
-    _check(arguments)
-    voice = Voice.load(arguments.voice, arguments.lexicon)
     rate = arguments.sample_rate or voice.sample_rate
     with ExitStack() as stack:
         chunks = _speak(voice, arguments)
@@ -64,6 +63,18 @@ def run(arguments: argparse.Namespace) -> None:
             rate,
             arguments,
         )
+
+
+def _load(arguments: argparse.Namespace) -> "Voice":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # they only spin on our small products
+    gc.disable()  # searching the modules for garbage, now and at exit, is a tenth of a short run
+    try:
+        from dfsmn_tts import Voice
+
+        return Voice.load(arguments.voice, arguments.lexicon)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _check(arguments: argparse.Namespace) -> None:

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    import socket
+
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     api_key = (
         os.environ.get("DFSMN_TTS_API_KEY") if arguments.api_key is None else arguments.api_key

@@ -1,7 +1,6 @@
 """Train a voice from recordings and their transcripts."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 from dfsmn_tts.cli.inputs import add_language_arguments
@@ -39,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    import shlex
+
     from dfsmn_tts.training import distributed, pipeline
     from dfsmn_tts.training.config import load_config
     from dfsmn_tts.training.experiment import Experiment

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 # In characters. No rule may look further behind than the context, or ahead than the margin.
 _CONTEXT, _MARGIN, _STEP, _MAX_WINDOW = 200, 400, 1024, 16384
+_PHRASE = 250  # how far back a window looks for the start of a phrase
 _MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
 _FULL_WIDTH_END = re.compile("[，；。！？]")  # which no space follows
 _ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
@@ -117,7 +118,7 @@ class FrontEnd(ABC):
                 eager and _worth_reading(window, start, piece)
             ):
                 continue
-            words = list(self.read(window, start))
+            words = yield from self._early_words(window, start, offset)
             settled = self._settled(window, words, eager)
             if settled < len(words):
                 start = words[settled].start
@@ -129,11 +130,30 @@ class FrontEnd(ABC):
             spent = max(0, start - _CONTEXT)
             window, offset, start = window[spent:], offset + spent, start - spent
             fresh = len(window)
-        words = list(self.read(window, start))
-        for word in [word for word in words if word.tokens][-1:]:
-            word.tokens[-1].break_after |= ending
-        yield from _shifted(words, offset)
+        last: list[Word] = []  # the latest word that is said, and any unsayable ones after it
+        for word in self.read(window, start):
+            if word.tokens:
+                yield from _shifted(last, offset)
+                last = []
+            last.append(word)
+        if last and last[0].tokens:
+            last[0].tokens[-1].break_after |= ending
+        yield from _shifted(last, offset)
         return offset + len(window)
+
+    def _early_words(
+        self, window: str, start: int, offset: int
+    ) -> Generator[Word, None, list[Word]]:
+        """Gives the words far from the window's end as they are read, so that speech can start.
+
+        Returns the rest.
+        """
+        words: list[Word] = []
+        for word in self.read(window, start):
+            if words and word.end <= len(window) - _MARGIN - _PHRASE:
+                yield from _shifted([words.pop()], offset)
+            words.append(word)
+        return words
 
     def _settled(self, window: str, words: list[Word], eager: bool) -> int:
         """How many of the words no later text can change."""

@@ -18,6 +18,7 @@ _NEXT = re.compile(
     rf"|(?P<hanzi>[{_HANZI}]{{1,100}})|(?P<latin>[A-Za-z]{{1,20}}(?:'[a-z]{{1,2}})?)"
     rf"|(?P<other>[^\W\d_A-Za-z{_HANZI}]{{1,100}})|[^\s,.!?]|\.(?=[a-z])"
 )
+_MAX_PIECES = 40  # read together; speech waits for them, and a speaker would have paused by then
 _BREAKS = (
     (r"\n\s*\n", Break.PARAGRAPH),
     (r"\?", Break.QUESTION),
@@ -44,7 +45,8 @@ def phrases(text: str, start: int, own_words: Mapping[str, list[str]]) -> Iterat
         if phrase:
             last = phrase[-1]
             last.break_after = _break(text[last.end : piece.start])
-            if last.break_after or not (last.hanzi and piece.hanzi):
+            is_long = len(phrase) >= _MAX_PIECES and len(last.hanzi) > 1
+            if last.break_after or is_long or not (last.hanzi and piece.hanzi):
                 yield phrase
                 phrase = []
         phrase.append(piece)
