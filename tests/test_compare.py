@@ -11,7 +11,8 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
     out = shutil.copytree(trained, tmp_path / "out")
     settings = [
         *SMALL,
-        """compare.models=[blstm, 'dfsmn_a lookahead_ms=0 model.name="<b>"']""",
+        """compare.models=[blstm, 'dfsmn_a lookahead_ms=0 model.name="<b>"',"""
+        " 'dnn train.learning_rate=0.02']",
         *("compare.seeds=[0,1]", "compare.repeated=[blstm]"),
         *("compare.learning_rates=[1e-9,0.01]", "compare.probe_epochs=1"),
     ]
@@ -23,12 +24,13 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
         ("blstm", "0", "inf", "0.01"),
         ("blstm", "1", "inf", "0.01"),
         ("<b>@0ms", "0", "0", "0.01"),
+        ("dnn", "0", "0", "0.02"),
     ]
     page = (out / "report.html").read_text("utf-8")
     assert "<b>" not in page
-    assert (page.count("data:image/png"), page.count("data:audio/flac")) == (4, 2)
+    assert (page.count("data:image/png"), page.count("data:audio/flac")) == (4, 3)
     assert all(source.startswith("data:") for source in re.findall(r'src="(.{5})', page))
-    assert "3 of 3 runs are finished" in cli("compare", corpus, "--out", out, *settings)[2]
+    assert "4 of 4 runs are finished" in cli("compare", corpus, "--out", out, *settings)[2]
 
 
 def test_compare_through_submitit_goes_on_after_a_failed_run(cli, corpus, trained, tmp_path):

@@ -1,6 +1,7 @@
 # @package _global_
 # The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
 train:
+  # About three hours of one core in all. With more time, use 30 and leave out the long rows.
   epochs: 6
 compare:
   seeds: [0, 1, 2]
@@ -34,3 +35,6 @@ compare:
     - dfsmn_e lookahead_ms=50
     - dfsmn_e lookahead_ms=100
     - dfsmn_e lookahead_ms=200
+    - blstm train.epochs=18 model.name=blstm_long
+    - dfsmn_e train.epochs=18 model.name=dfsmn_e_long
+    - default train.epochs=18 model.name=default_long

@@ -34,7 +34,8 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
         rates = _choose_learning_rates(shared, configs)
         runs = []
         for config in configs:
-            config.train.learning_rate = rates.get(_family(config), config.train.learning_rate)
+            if _has_shared_rate(config, shared.config) and _family(config) in rates:
+                config.train.learning_rate = rates[_family(config)]
             runs.append(_run(shared, config, "runs", f"{config.label}-seed{config.train.seed}"))
         failures = _train_all(shared, runs, _SYNTHESIZE)
         finished = [run for run in runs if run.out not in failures]
@@ -80,6 +81,11 @@ def _family(config: Config) -> str:
     return family + "_two_rate" * bool(config.model.encoder)
 
 
+def _has_shared_rate(config: Config, shared: Config) -> bool:
+    """A row that sets its own learning rate keeps it."""
+    return config.train.learning_rate == shared.train.learning_rate
+
+
 def _choose_learning_rates(shared: Experiment, configs: Sequence[Config]) -> dict[str, float]:
     """Each family gets the same short trials, on its first model, judged on validation."""
     settings, trials = shared.config.compare, {}
@@ -95,9 +101,8 @@ def _choose_learning_rates(shared: Experiment, configs: Sequence[Config]) -> dic
         for key, trial in trials.items()
         if trial.out not in diverged
     }
-    return dict(
-        sorted(losses, key=losses.__getitem__, reverse=True)
-    )  # the best comes last, and stays
+    worst_first = sorted(losses, key=losses.__getitem__, reverse=True)
+    return dict(worst_first)  # of a family's rates, the last stays
 
 
 def _run(shared: Experiment, config: Config, folder: str, name: str) -> Experiment:
