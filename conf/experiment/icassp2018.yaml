@@ -35,6 +35,7 @@ compare:
     - dfsmn_e lookahead_ms=50
     - dfsmn_e lookahead_ms=100
     - dfsmn_e lookahead_ms=200
-    - blstm train.epochs=18 model.name=blstm_long
-    - dfsmn_e train.epochs=18 model.name=dfsmn_e_long
-    - default train.epochs=18 model.name=default_long
+    # Longer runs. The first is the recipe's own, and the second takes about as long as blstm.
+    - default model.name=default_long train.epochs=30 train.learning_rate=2.5e-3
+    - dfsmn_e model.name=dfsmn_e_long train.epochs=30
+    - blstm model.name=blstm_long train.epochs=12

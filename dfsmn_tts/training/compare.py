@@ -34,7 +34,7 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
         rates = _choose_learning_rates(shared, configs)
         runs = []
         for config in configs:
-            if _has_shared_rate(config, shared.config) and _family(config) in rates:
+            if config.compare.learning_rates and _family(config) in rates:
                 config.train.learning_rate = rates[_family(config)]
             runs.append(_run(shared, config, "runs", f"{config.label}-seed{config.train.seed}"))
         failures = _train_all(shared, runs, _SYNTHESIZE)
@@ -61,6 +61,8 @@ def _configs(
                 [*FAIR, *overrides, f"model={name}", *own, f"train.seed={seed}"], options
             )
             check_model(config)
+            if any(override.startswith("train.learning_rate=") for override in own):
+                config.compare.learning_rates = []  # it keeps its own
             if (config.corpus, config.features, config.align) != (
                 shared.corpus,
                 shared.features,
@@ -79,11 +81,6 @@ def _family(config: Config) -> str:
     kind = config.model.decoder["kind"]
     family = "fsmn" if "fsmn" in kind else "lstm" if "lstm" in kind or kind == "gru" else kind
     return family + "_two_rate" * bool(config.model.encoder)
-
-
-def _has_shared_rate(config: Config, shared: Config) -> bool:
-    """A row that sets its own learning rate keeps it."""
-    return config.train.learning_rate == shared.train.learning_rate
 
 
 def _choose_learning_rates(shared: Experiment, configs: Sequence[Config]) -> dict[str, float]:
