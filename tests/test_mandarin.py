@@ -188,3 +188,19 @@ def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_tex
 def test_the_english_voice_names_the_recipe_for_chinese(voice):
     with pytest.raises(TextError, match="recipes/aishell"):
         voice.synthesize("你好")
+
+
+@pytest.mark.parametrize(
+    ("language", "unit"), [("en", "a long road "), ("en", "It ends. "), ("zh", "银行今天开门")]
+)
+@pytest.mark.parametrize("count", [60, 600])
+def test_the_first_word_of_a_long_text_does_not_wait_for_the_rest(
+    language, unit, count, monkeypatch
+):
+    front_end, seen = load_front_end(language), []
+    read = front_end.read
+    monkeypatch.setattr(front_end, "read", lambda *a: (seen.append(w) or w for w in read(*a)))
+    words = front_end.words(unit * count)
+    first = next(words)
+    assert len(seen) == 2
+    assert "".join(word.text for word in (first, *words)) == re.sub("[ .]", "", unit * count)

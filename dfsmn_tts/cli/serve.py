@@ -77,8 +77,6 @@ def _service(arguments: argparse.Namespace) -> "Service":
         name = name or (path.resolve().parent.name if path.stem == "voice" else path.stem)
         if name in voices:
             raise ConfigError(f"two voices are named {name}; name one with --voice NAME=FILE")
-        voices[name] = Voice.load(path, arguments.lexicon)
-        voices[name].synthesize(
-            voices[name].front_end.stand_in
-        )  # so that no request waits for set-up
+        voice = voices[name] = Voice.load(path, arguments.lexicon)
+        voice.synthesize(voice.front_end.stand_in)  # so that no request waits for set-up
     return Service(voices, Limits(arguments.max_characters, arguments.max_requests))

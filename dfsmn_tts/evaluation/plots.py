@@ -33,15 +33,8 @@ def trade_offs(rows: Sequence[Row]) -> bytes:
     for axes, (column, unit, label) in zip(figure.subplots(1, 2, sharey=True), sides, strict=True):
         for row in rows:
             point = (row[column] / unit, row["mcd_db"])
-            axes.plot(
-                *point,
-                "o",
-                color="C0"
-                if "fsmn" in row["model"]
-                else "C2"
-                if row["model"] == "default"
-                else "C1",
-            )
+            family = 2 if row["model"].startswith("default") else int("fsmn" not in row["model"])
+            axes.plot(*point, "o", color=f"C{family}")
             axes.annotate(
                 _plain(row["model"]), point, (4, 4), textcoords="offset points", fontsize=8
             )

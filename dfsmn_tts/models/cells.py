@@ -59,9 +59,7 @@ class PeepholeLSTM(_Cell):
         peep_i, peep_o, peep_f = self.peepholes.chunk(3)
         recurrent = self.state_weight.T
         steps = nn.functional.linear(inputs, self.input_weight, self.bias).to(recurrent.dtype)
-        with torch.autocast(
-            inputs.device.type, enabled=False
-        ):  # casts would cost more than they save
+        with torch.autocast(inputs.device.type, enabled=False):  # casts cost more than they save
             for step in steps.unbind(1):
                 i, o, f, candidate = torch.addmm(step, h, recurrent).chunk(4, dim=1)
                 c = (

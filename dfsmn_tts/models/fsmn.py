@@ -41,10 +41,8 @@ class _Block(nn.Module):
         history, waiting = state
         signal, direct = self.split(hidden, below)
         filtered, history = self.memory.stream(signal, history, flush)
-        direct, ready = (
-            torch.cat([waiting, direct], dim=1),
-            filtered.shape[1],
-        )  # it waits for the lookahead
+        direct = torch.cat([waiting, direct], dim=1)  # it waits for the lookahead
+        ready = filtered.shape[1]
         return *self.join(direct[:, :ready], filtered), [history, direct[:, ready:]]
 
 

@@ -81,9 +81,8 @@ class Speaker:
         # Given short phones, the model slurs them. So fast speech is made at the normal speed, and
         # frames are left out, which halves the word errors at twice the speed.
         durations = prosody.whole_frames(lengths / np.minimum(speeds, 1)[:, None])
-        frames = prosody.whole_frames((durations.sum(axis=1) / np.maximum(speeds, 1))[:, None])[
-            :, 0
-        ]
+        heard = durations.sum(axis=1, keepdims=True) / np.maximum(speeds, 1)[:, None]
+        frames = prosody.whole_frames(heard)[:, 0]
         for pause, most in zip((0, -1), longest_edges, strict=True):
             if most is not None:
                 frames[pause] = min(frames[pause], max(1, most))

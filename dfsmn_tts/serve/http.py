@@ -51,9 +51,7 @@ def serve_http(service: Service, listener: socket.socket, api_key: str | None) -
 
 
 def create_app(service: Service, api_key: str | None = None, local_only: bool = True) -> FastAPI:
-    app = FastAPI(
-        title="dfsmn-tts", openapi_url=None
-    )  # its documentation pages load outside assets
+    app = FastAPI(title="dfsmn-tts", openapi_url=None)  # its docs pages load outside assets
     app.add_exception_handler(DfsmnError, lambda _, error: _error_response(error))
     longest_s = service.limits.whole_audio_s
 

@@ -53,11 +53,8 @@ def synthesize_test_set(experiment: Experiment) -> None:
 
 
 def evaluate(experiment: Experiment) -> None:
-    config, examples, (speaker, voice) = (
-        experiment.config,
-        Examples(experiment),
-        _open_voice(experiment),
-    )
+    config, examples = experiment.config, Examples(experiment)
+    speaker, voice = _open_voice(experiment)
     acoustics, period_s = speaker.acoustics, examples.spec.period_s
     model, _, progress = load_trained(experiment, examples)
     test = [examples[number] for number in examples.numbers("test")]

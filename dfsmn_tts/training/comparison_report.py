@@ -16,18 +16,8 @@ from dfsmn_tts.training.fit import load_trained
 
 _SENTENCES = 4
 _COLUMNS = (
-    *(
-        "model",
-        "seeds",
-        "params",
-        "mcd_db",
-        "mcd_range",
-        "f0_rmse_hz",
-        "f0_corr",
-        "vuv_pct",
-        "bap_db",
-    ),
-    *("lookahead_ms", "text_ahead_phones", "first_audio_ms", "xrt", "train_s"),
+    *("model", "seeds", "params", "mcd_db", "mcd_range", "f0_rmse_hz", "f0_corr", "vuv_pct"),
+    *("bap_db", "lookahead_ms", "text_ahead_phones", "first_audio_ms", "xrt", "train_s"),
 )
 
 

@@ -97,9 +97,7 @@ class ExportConfig:
 class CompareConfig:
     models: list[str] = MISSING  # each a model's name, with any overrides after spaces
     seeds: list[int] = MISSING
-    repeated: list[str] | None = (
-        MISSING  # the models that get more than the first seed; null is all
-    )
+    repeated: list[str] | None = MISSING  # the models that get more than one seed; null is all
     learning_rates: list[float] = MISSING  # each family tries these, and keeps its best
     probe_epochs: int = MISSING  # the length of those trials
     cluster: str | None = MISSING  # slurm or local, through submitit; null is a pool of processes

@@ -24,13 +24,11 @@ from dfsmn_tts.text.positions import position_size
 from dfsmn_tts.training.config import Config
 
 KINDS: dict[str, Callable[..., Network]] = {
-    **{
-        "dnn": DNN,
-        "fsmn": FSMN,
-        "dfsmn": DFSMN,
-        "blstm": BLSTM,
-        "lc_blstm": LatencyControlledBLSTM,
-    },
+    "dnn": DNN,
+    "fsmn": FSMN,
+    "dfsmn": DFSMN,
+    "blstm": BLSTM,
+    "lc_blstm": LatencyControlledBLSTM,
     **{cell: partial(Recurrent, cell) for cell in CELLS},
 }
 _SIZES = ("hidden", "projection", "cells")

@@ -86,9 +86,8 @@ def prepare_corpus(experiment: Experiment) -> None:
 def _refuse_another_corpus(experiment: Experiment, digests: set[str]) -> None:
     """A corpus that has changed in its folder, or moved with its audio, is still the same."""
     record = experiment.data / "corpus_folder.txt"
-    if record.exists() and (earlier := read_text(record).rstrip("\n")) != str(
-        experiment.corpus.resolve()
-    ):
+    folder = str(experiment.corpus.resolve())
+    if record.exists() and (earlier := read_text(record).rstrip("\n")) != folder:
         before = {row.digest for row in listed_clips(experiment)}
         if 2 * len(before & digests) < len(before):
             raise CorpusError(

@@ -64,10 +64,7 @@ class Adversarial:
         )
         settled = slice(SETTLING_FRAMES * spec.hop, crops.recorded.shape[1])
         made = source_filter.overlap_add(torch, responses, spec.hop)[:, settled]
-        made, recorded = (
-            self._without_rumble(made),
-            self._without_rumble(crops.recorded[:, settled]),
-        )
+        made, recorded = map(self._without_rumble, (made, crops.recorded[:, settled]))
         losses = {"anchor": self._mel_distance(made, recorded), **self._contest(made, recorded)}
         # Left free, the corrections learn the room's noise and echo along with the voice.
         losses["size"] = (
