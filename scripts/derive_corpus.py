@@ -1,4 +1,4 @@
-"""Writes a changed copy of a corpus, for the robustness figures in docs/training.md."""
+"""Writes a changed copy of a corpus, for the robustness figures in docs/."""
 
 import argparse
 import random

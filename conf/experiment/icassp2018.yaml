@@ -38,4 +38,3 @@ compare:
     # Longer runs. The first is the recipe's own, and the second takes about as long as blstm.
     - default model.name=default_long train.epochs=30 train.learning_rate=2.5e-3
     - dfsmn_e model.name=dfsmn_e_long train.epochs=30
-    - blstm model.name=blstm_long train.epochs=12
