@@ -123,9 +123,11 @@ def _train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> dic
         results = ((run, job.result()) for run, job in zip(waiting, jobs, strict=True))
         return dict(_note(results))
     with multiprocessing.get_context("spawn").Pool(min(shared.jobs, len(waiting))) as pool:
-        return dict(
-            _note(zip(waiting, pool.imap(partial(_train_one, last=last), waiting), strict=True))
-        )
+        outcomes = pool.imap(partial(_train_one, last=last), waiting)
+        failures = dict(_note(zip(waiting, outcomes, strict=True)))
+        pool.close()
+        pool.join()  # workers that are terminated leave their locks behind
+    return failures
 
 
 def _note(results: Iterable[tuple[Experiment, str | None]]) -> Iterator[tuple[Path, str]]:
