@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _RATES = range(8000, 192_001)
 _BOOK_BYTES = 20_000  # a longer file gets a progress bar, and several cores
-_USEFUL_JOBS, _MAX_JOBS = 4, 64  # one process reads the text, and cannot keep more than four busy
+_USEFUL_JOBS, _MAX_JOBS = 4, 64  # one process reads the text for all, so more gain less and less
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

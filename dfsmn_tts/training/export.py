@@ -20,7 +20,6 @@ from dfsmn_tts.files import write_bytes
 from dfsmn_tts.models import AcousticModel, Network
 from dfsmn_tts.models.refiner import Refiner
 from dfsmn_tts.runtime.acoustics import Acoustics, StreamingGraph, refine
-from dfsmn_tts.runtime.prosody import Speech
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.training.examples import Example, Examples
 from dfsmn_tts.training.experiment import Experiment, fingerprint
@@ -46,12 +45,15 @@ def export_voice(experiment: Experiment) -> None:
     speech = measure_speech(model, examples)
     if not config.export.widen_durations:
         speech = speech._replace(duration_spread=1.0)
+    restored = [refiner_input(model, example, speech) for example in calibration]
+    sharpened = post_filter(np.concatenate(restored), speech.cepstra, config.export.post_filter)
+    recorded = np.concatenate([example.frames for example in calibration])
     voice.manifest.update(
         inputs=examples.inputs,
         frames=asdict(examples.spec),
         speech=speech._asdict(),
         post_filter=config.export.post_filter,
-        log_gain=_log_gain(model, calibration, speech, config.export.post_filter, examples.spec),
+        log_gain=_log_gain(sharpened, recorded, examples.spec),
         refiner=None,
         training={
             "release": __version__,
@@ -65,21 +67,13 @@ def export_voice(experiment: Experiment) -> None:
         },
     )
     if refiner:
-        _add_refiner(voice, refiner, [refiner_input(model, e, speech) for e in calibration], int8)
+        _add_refiner(voice, refiner, restored, int8)
     _replace_voice(experiment, voice.to_bytes())
 
 
-def _log_gain(
-    model: AcousticModel,
-    examples: Sequence[Example],
-    speech: Speech,
-    strength: float,
-    spec: FrameSpec,
-) -> float:
+def _log_gain(made: Frames, recorded: Frames, spec: FrameSpec) -> float:
     """Sharper formants are louder. This brings the voice back to the level of its recordings."""
-    frames = np.concatenate([refiner_input(model, example, speech) for example in examples])
-    made = mean_power(post_filter(frames, speech.cepstra, strength), spec)
-    return math.log(mean_power(np.concatenate([e.frames for e in examples]), spec) / made) / 2
+    return math.log(mean_power(recorded, spec) / mean_power(made, spec)) / 2
 
 
 def export_acoustics(model: AcousticModel, calibration: Sequence[Example], int8: bool) -> VoiceFile:
