@@ -1,33 +1,33 @@
 # dfsmn_tts/training/config.py gives each setting's type and meaning.
 defaults:
-  - schema
   - _self_
-  - corpus: default
   - features: world
   - train: default
   - model: default
+  - corpus: default
   - experiment: null
+
+lookahead_ms: null
+jobs: null
 
 align:
   states: 3
   iterations: 16
   components: 4
   max_minutes: 60
+  other_pronunciations: true
   drop_mismatches: true
   labels: null
   questions: null
 
-refiner:
-  steps: 600
-  batch_size: 8
-  learning_rate: 1e-3
-  anchor: 0.25
-  envelope_penalty: 3.0
-  noise_penalty: 0.02
-  hidden: 96
+vocoder:
+  steps: 1500
+  batch_s: 10
+  learning_rate: 2e-3
+  adversarial_weight: 0.4
+  adversarial_share: 0.4
+  hidden: 384
   blocks: 3
-  noise_cepstra: 24
-  max_minutes: 60
 
 compare:
   models: [blstm, dfsmn_e, default]

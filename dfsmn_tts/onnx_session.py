@@ -16,4 +16,5 @@ def open_session(graph: bytes) -> Session:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every length of input
     options.log_severity_level = 4  # failures arrive as exceptions
+    options.add_session_config_entry("session.load_model_format", "ONNX")
     return Session(graph, options, ["CPUExecutionProvider"], enable_fallback=False)

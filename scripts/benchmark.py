@@ -16,7 +16,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +27,9 @@ import workloads
 
 import dfsmn_tts
 from dfsmn_tts import Audio, Voice
-from dfsmn_tts.audio import source_filter
 from dfsmn_tts.evaluation.speed import median_wait_ms, processor, times_real_time
 from dfsmn_tts.evaluation.tables import markdown
-from dfsmn_tts.runtime.acoustics import MAX_CHUNK
-from dfsmn_tts.runtime.script import Settings
+from dfsmn_tts.runtime.marked_text import Settings
 
 Rows = Iterator[list[str]]
 Speak = Callable[[Voice, str], Iterable[Audio]]
@@ -62,14 +59,14 @@ def _on(cores: Sequence[int]) -> Iterator[None]:
     os.sched_setaffinity(0, before)
 
 
-def _fresh(path: Path | None, speak: Speak = _WAYS["`stream`"]) -> Voice:
+def _fresh(path: Path | str | None, speak: Speak = _WAYS["`stream`"]) -> Voice:
     """Warm, but remembering no word from an earlier pass."""
     voice = Voice.load(path)
     list(speak(voice, workloads.WARM_UP[voice.language]))
     return voice
 
 
-def _timed(path: Path | None, speak: Speak, texts: Sequence[str]) -> list[str]:
+def _timed(path: Path | str | None, speak: Speak, texts: Sequence[str]) -> list[str]:
     voice = _fresh(path, speak)
     xrt = times_real_time(lambda text: sum(a.duration_s for a in speak(voice, text)), texts, 1)
     voice = _fresh(path, speak)
@@ -86,17 +83,18 @@ def _library(path: Path | None, kinds: dict[str, list[str]], prefix: str = "") -
 def _servers(sentences: list[str]) -> Rows:
     """The server has one core, and its one client another."""
     for name, kind in (("HTTP, WAV", "wav"), ("HTTP, MP3", "mp3"), ("Wyoming", "wyoming")):
-        with clients.server(*["--wyoming"] * (kind == "wyoming")) as (_, port), _on(_CORES[:1]):
+        options = ["--wyoming"] if kind == "wyoming" else []
+        with clients.server(*options) as (_, port), _on(_CORES[:1]):
             asyncio.run(clients.fetch(port, workloads.WARM_UP["en"], kind))
             xrt, done = asyncio.run(clients.crowd(port, sentences, 1, kind))
         wait_ms = 1000 * statistics.median(one.first_byte_s for one in done)
         yield [f"{name}, sentences", f"{xrt:.0f}", f"{wait_ms:.1f}"]
 
 
-def _peers(sentences: list[str], piper: Path | None, folder: Path) -> Rows:
-    if piper:
-        figures = peers.run_piper(piper, sentences, folder)
-        yield ["Piper, sentences", f"{figures['xrt']:.1f}", f"{figures['wait_ms']:.1f}"]
+def _peers(sentences: list[str], arguments: argparse.Namespace, folder: Path) -> Rows:
+    for name, environment in peers.neural_peers(arguments):
+        figures = peers.run_neural(name, environment, sentences, folder)
+        yield [f"{name}, sentences", f"{figures['xrt']:.1f}", f"{figures['wait_ms']:.1f}"]
     for name in peers.installed():
         seconds = peers.run_command(name, "\n\n".join(sentences), folder / "peer.wav")
         xrt = soundfile.info(folder / "peer.wav").duration / seconds
@@ -140,7 +138,7 @@ def _books(sentences: list[str], words: int, folder: Path) -> Rows:
 def _shares(sentences: list[str]) -> Rows:
     """Each step of `synthesize` on its own, and then what the processor could do at best."""
     voice, seconds = _fresh(None), {}
-    speaker = voice.speaker
+    renderer = voice.renderer
 
     def step(name: str, work: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
         started = time.perf_counter()
@@ -151,33 +149,34 @@ def _shares(sentences: list[str]) -> Rows:
     words = step("text to phones", lambda text: list(voice.front_end.words(text)), sentences)
     tokens = [[token for word in own for token in word.tokens] for own in words]
     plans = step(
-        "features, encoder, timing", lambda own: speaker.plan(own, [Settings()] * len(own)), tokens
+        "features, encoder, timing",
+        lambda own: voice.planner.plan(own, [Settings()] * len(own))[0],
+        tokens,
     )
     frames = step(
         "decoder",
-        lambda plan: list(
-            speaker.acoustics.decode(plan.encoding, plan.durations, repeat(MAX_CHUNK))
-        ),
+        lambda plan: list(renderer.acoustics.decode(plan.encoding, plan.durations)),
         plans,
     )
-    speech_s = step(
-        "refiner and synthesizer",
-        lambda both: sum(a.duration_s for a in speaker.vocode(both[0], both[1].delivery)),
+    heard = step(
+        "envelope network and synthesizer",
+        lambda both: sum(len(sound.f0_hz) for sound in renderer.vocode(both[0], both[1].controls)),
         zip(frames, plans, strict=True),
     )
-    block = np.ones((200, source_filter.fft_size(speaker.spec)), np.float32)  # a second of frames
+    speech_s = sum(heard) * renderer.spec.period_s
+    block = np.ones((200, 4 * renderer.spec.hop), np.float32)  # a second of frames
     step(
         "of that, two FFTs a frame",
         lambda _: np.fft.irfft(np.fft.rfft(block, norm="ortho"), norm="ortho").size,
-        range(round(sum(speech_s))),
+        range(round(speech_s)),
     )
     square = np.ones((1000, 1000), np.float32)
     step(
         "for scale: 100 million float32 multiply-adds",
         lambda _: (square @ square).size,
-        range(round(sum(speech_s) / 10)),
+        range(round(speech_s / 10)),
     )
-    yield from ([name, f"{1000 * spent / sum(speech_s):.2f}"] for name, spent in seconds.items())
+    yield from ([name, f"{1000 * spent / speech_s:.2f}"] for name, spent in seconds.items())
 
 
 def _stages(arguments: Sequence[str], out: Path) -> Rows:
@@ -189,7 +188,7 @@ def _stages(arguments: Sequence[str], out: Path) -> Rows:
 def main() -> None:
     parts = ("paths", "starts", "books", "shares")
     parser = argparse.ArgumentParser(description=__doc__)
-    peers.add_piper_argument(parser)
+    peers.add_neural_arguments(parser)
     parser.add_argument("--mandarin", type=Path, metavar="VOICE")
     parser.add_argument("--book-words", type=int, default=100_000)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
@@ -203,9 +202,10 @@ def main() -> None:
 
     def paths() -> Rows:
         yield from _library(None, english)
+        yield ["slt, `synthesize`, sentences", *_timed("slt", _WAYS["`synthesize`"], sentences)]
         yield from _servers(sentences)
         yield from _library(mandarin, workloads.mandarin(draw), "Mandarin, ") if mandarin else ()
-        yield from _peers(sentences, arguments.piper, folder)
+        yield from _peers(sentences, arguments, folder)
 
     print(f"One core of {processor()}.\n")
     with tempfile.TemporaryDirectory() as scratch, _on(_CORES[-1:]):
@@ -217,7 +217,7 @@ def main() -> None:
             "shares": (["step", "ms for a second of speech"], _shares(sentences)),
             "stages": (["stage", *costs], _stages(arguments.train, folder / "experiment")),
         }
-        for name in [*arguments.only, *["stages"] * bool(arguments.train)]:
+        for name in [*arguments.only, "stages"] if arguments.train else arguments.only:
             print(markdown(tables[name][0], list(tables[name][1])), flush=True)
 
 

@@ -45,7 +45,7 @@ def main() -> None:
         if arguments.lower:
             samples = deepened(samples, rate, arguments.lower)
         for copy in range(arguments.repeat):
-            name = clip.id + f"_{copy}" * bool(copy)
+            name = f"{clip.id}_{copy}" if copy else clip.id
             io.write(arguments.copy / "wavs" / f"{name}.wav", [samples], rate)
             rows.append(f"{name}|{clip.text}\n")
     write_text(arguments.copy / "metadata.csv", "".join(rows))

@@ -1,7 +1,7 @@
-"""The other engines, and ours, behind one interface.
+"""The other engines.
 
-Piper is GPL, so it runs in an environment of its own, through `piper_worker.py`. The others are
-used if they are on the PATH.
+The neural ones each run in an environment of their own, through `peer_worker.py`; Piper is GPL.
+The others are used if they are on the PATH.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-_PIPER_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+_PACKAGES = {"hibari": ["hibari-tts[fast]"], "piper": ["piper-tts", "huggingface_hub"]}
 COMMANDS = {
     "Festival HTS slt": "text2wave -eval (voice_cmu_us_slt_arctic_hts) {text} -o {audio}",
     "Flite slt": "flite -voice slt -f {text} -o {audio}",
@@ -41,19 +41,27 @@ def run_command(name: str, text: str, audio: Path) -> float:
     return time.perf_counter() - started
 
 
-def add_piper_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--piper", type=Path, metavar="VENV", help="made and filled if it is missing"
-    )
+def add_neural_arguments(parser: argparse.ArgumentParser) -> None:
+    for name in _PACKAGES:
+        parser.add_argument(
+            f"--{name}", type=Path, metavar="VENV", help="made and filled if it is missing"
+        )
 
 
-def run_piper(environment: Path, texts: Sequence[str], folder: Path) -> dict[str, float]:
-    """Leaves `0.wav` and so on in `folder`; returns its speed, its wait and its memory."""
+def neural_peers(arguments: argparse.Namespace) -> list[tuple[str, Path]]:
+    """Those that were asked for, with their environments."""
+    return [(name, getattr(arguments, name)) for name in _PACKAGES if getattr(arguments, name)]
+
+
+def run_neural(
+    name: str, environment: Path, texts: Sequence[str], folder: Path
+) -> dict[str, float]:
+    """Leaves `0.wav` and so on in `folder`; returns its speed and its wait."""
     python = environment / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run(
-            [python, "-m", "pip", "install", "-q", "piper-tts", "huggingface_hub"], check=True
-        )
-    command = [python, Path(__file__).with_name("piper_worker.py"), _PIPER_VOICE, folder]
-    return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))  # type: ignore[arg-type]
+        subprocess.run([python, "-m", "pip", "install", "-q", *_PACKAGES[name]], check=True)
+    command = [
+        str(part) for part in (python, Path(__file__).with_name("peer_worker.py"), name, folder)
+    ]
+    return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))

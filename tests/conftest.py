@@ -32,6 +32,12 @@ def voice():
 
 
 @pytest.fixture(scope="session")
+def slt():
+    """The format 1 voice. At 16 kHz, what it says is the quicker to train on."""
+    return Voice.load("slt")
+
+
+@pytest.fixture(scope="session")
 def english():
     return load_front_end("en")
 
@@ -44,10 +50,10 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def recordings(voice):
-    """Ids with their texts and audio, spoken by the bundled voice."""
+def recordings(slt):
+    """Ids with their texts and audio, spoken by a bundled voice."""
     texts = [f"{subject} {ending}." for ending in ENDINGS for subject in SUBJECTS]
-    return {f"s{n:02}": (text, voice.synthesize(text)) for n, text in enumerate(texts)}
+    return {f"s{n:02}": (text, slt.synthesize(text)) for n, text in enumerate(texts)}
 
 
 @pytest.fixture(scope="session")

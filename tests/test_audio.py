@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 import pyworld
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dfsmn_tts.audio import cepstrum, level, source_filter, world
+from dfsmn_tts.audio import cepstrum, level, source_filter, sources, world
 from dfsmn_tts.audio.io import resample
 from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec, f0_hz, is_voiced
 from dfsmn_tts.evaluation.distortion import Distortion
@@ -14,14 +13,18 @@ SPEC = FrameSpec.at(16000)
 RANGE = (100, 400)
 
 
+def analyse(samples, spec):
+    return world.analyse(samples, spec, RANGE, world.find_f0(samples, spec, RANGE, "dio"))
+
+
 @pytest.fixture(scope="module")
-def speech(voice):
-    return voice.synthesize("Many small voices were singing softly.").samples
+def speech(slt):
+    return slt.synthesize("Many small voices were singing softly.").samples
 
 
 @pytest.fixture(scope="module")
 def frames(speech):
-    return world.analyse(speech, SPEC, RANGE)
+    return analyse(speech, SPEC)
 
 
 def test_mel_cepstrum_of_a_known_filter():
@@ -50,8 +53,8 @@ def test_post_filter_takes_a_strength_for_each_cepstrum(frames):
 
 
 def test_the_noise_is_white_and_of_unit_power_in_any_pieces():
-    flat = np.zeros((source_filter.NOISE_FRAMES + 100, SPEC.size), np.float32)
-    whole, synthesizer = source_filter.synthesize(flat, SPEC), source_filter.Synthesizer(SPEC)
+    flat = np.zeros((sources.NOISE_FRAMES + 100, SPEC.size), np.float32)
+    whole, synthesizer = source_filter.synthesize(flat, SPEC), source_filter.WorldSynthesizer(SPEC)
     pieces = [synthesizer(piece) for piece in np.array_split(flat, 7)]
     np.testing.assert_allclose(np.concatenate(pieces), whole, atol=1e-5)
     bands = (np.abs(np.fft.rfft(whole, norm="ortho")[1:]) ** 2).reshape(8, -1).mean(axis=1)
@@ -62,12 +65,12 @@ def test_the_noise_is_white_and_of_unit_power_in_any_pieces():
 def test_the_synthesizer_matches_pyworld_at_every_rate(speech, rate):
     spec, samples = FrameSpec.at(rate), resample(speech, 16000, rate)
     samples += 1e-4 * np.random.default_rng(0).standard_normal(len(samples))
-    frames = world.analyse(samples, spec, RANGE)
+    frames = analyse(samples, spec)
     assert spec.bands == pyworld.get_num_aperiodicities(rate)
     assert abs(len(frames) * spec.hop - len(samples)) <= spec.hop
     ours, theirs = source_filter.synthesize(frames, spec), world.synthesize(frames, spec)
     assert ours.std() == pytest.approx(theirs.std(), rel=0.06)
-    again = world.analyse(ours, spec, RANGE)[: len(frames)]
+    again = analyse(ours, spec)[: len(frames)]
     both = is_voiced(frames) & is_voiced(again)
     assert np.median(np.abs(f0_hz(again)[both] / f0_hz(frames)[both] - 1)) < 0.01
     distortion = Distortion(spec)
@@ -77,30 +80,17 @@ def test_the_synthesizer_matches_pyworld_at_every_rate(speech, rate):
 
 @given(cuts=st.lists(st.integers(0, 400), max_size=12))
 def test_the_synthesizer_gives_the_same_samples_in_any_pieces(frames, cuts):
-    synthesizer, whole = source_filter.Synthesizer(SPEC), source_filter.synthesize(frames, SPEC)
+    synthesizer, whole = (
+        source_filter.WorldSynthesizer(SPEC),
+        source_filter.synthesize(frames, SPEC),
+    )
     pieces = np.concatenate([synthesizer(piece) for piece in np.split(frames, sorted(cuts))])
     assert np.linalg.norm(pieces - whole) < 1e-3 * np.linalg.norm(whole)
 
 
-def test_torch_trains_through_the_same_synthesizer(frames):
-    breath = torch.full((len(frames), 10), 0.01, requires_grad=True)
-    source, _ = source_filter.excite(frames, SPEC)
-    bases = source_filter.Bases(*map(torch.tensor, source_filter.bases(SPEC)))
-    source = source_filter.Excitation(*map(torch.tensor, source))
-    responses = source_filter.frame_responses(
-        torch, SPEC, bases, source, torch.tensor(frames), breath
-    )
-    samples = source_filter.overlap_add(torch, responses, SPEC.hop)[: len(frames) * SPEC.hop]
-    expected = source_filter.Synthesizer(SPEC)(frames, breath.detach().numpy())
-    np.testing.assert_allclose(samples.detach(), expected, atol=2e-3)
-    samples.square().sum().backward()
-    assert breath.grad.isfinite().all()
-    assert breath.grad.any()
-
-
 @pytest.mark.parametrize("semitones", [-12, 0, 7])
-def test_the_pitch_range_follows_the_speaker(voice, semitones):
-    audio = voice.synthesize("Nine men were mowing a long lawn.", pitch=semitones)
+def test_the_pitch_range_follows_the_speaker(slt, semitones):
+    audio = slt.synthesize("Nine men were mowing a long lawn.", pitch=semitones)
     low, high = world.find_f0_range([audio.samples], 16000)
     voiced = audio.f0_hz[audio.f0_hz > 0]
     assert low < voiced.min() < voiced.max() < high < 5 * low

@@ -38,7 +38,7 @@ def test_an_argument_a_file_and_a_pipe_give_the_same_audio(cli, tmp_path):
     expected = (tmp_path / "a.wav").read_bytes()
     assert (tmp_path / "b.wav").read_bytes() == expected
     with wave.open(io.BytesIO(piped("say", "-o", "-", text=text.encode()))) as stream:
-        assert (stream.getframerate(), stream.readframes(10**7)) == (16000, expected[44:])
+        assert (stream.getframerate(), stream.readframes(10**7)) == (24000, expected[44:])
 
 
 def test_several_cores_give_the_same_samples_and_timings(cli, tmp_path):
@@ -75,7 +75,7 @@ def test_lines_are_spoken_as_they_arrive_and_a_closed_pipe_ends_quietly():
 def test_sample_rate(cli, voice, tmp_path):
     cli("say", "Hello.", "-o", tmp_path / "a.flac", "--sample-rate", 48000)
     info = soundfile.info(tmp_path / "a.flac")
-    assert (info.samplerate, info.frames) == (48000, 3 * len(voice.synthesize("Hello.").samples))
+    assert (info.samplerate, info.frames) == (48000, 2 * len(voice.synthesize("Hello.").samples))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_without_an_output_it_plays_or_suggests_one(cli, voice, monkeypatch):
     played = []
     monkeypatch.setitem(sys.modules, "sounddevice", fake_sounddevice(played, True))
     assert cli("say", "Hello.")[0] == 0
-    assert len(played) == 3 * len(voice.synthesize("Hello.").samples)
+    assert len(played) == 2 * len(voice.synthesize("Hello.").samples)
     monkeypatch.setitem(sys.modules, "sounddevice", fake_sounddevice(played, False))
     assert cli("say", "Hello.") == (
         1,
@@ -174,8 +174,10 @@ def test_phonemes_as_text(cli):
 
 def test_info(cli):
     facts = json.loads(cli("info", "--json")[1])
-    assert (facts["language"], facts["sample_rate"], facts["precision"]) == ("en", 16000, "int8")
-    assert facts["megabytes"] <= 3
+    assert (facts["language"], facts["sample_rate"], facts["precision"]) == ("en", 24000, "int8")
+    assert facts["megabytes"] <= 4
+    old = json.loads(cli("info", "slt", "--json")[1])
+    assert (old["format_version"], old["vocoder"], old["refiner"]) == (1, "world", True)
 
 
 def test_a_missing_extra_prints_the_line_that_installs_it(cli, monkeypatch):

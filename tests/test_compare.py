@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-SMALL = ("experiment=tiny", "refiner.steps=0", "model.width=0.02", "train.epochs=1", "jobs=2")
+SMALL = ("experiment=tiny", "vocoder.steps=0", "model.width=0.02", "train.epochs=1", "jobs=2")
 
 
 def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained, tmp_path):

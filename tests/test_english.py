@@ -14,7 +14,7 @@ from dfsmn_tts.text.en.ipa import from_ipa
 from dfsmn_tts.text.en.letter_to_sound import guess
 from dfsmn_tts.text.en.phones import arpabet, syllabify
 from dfsmn_tts.text.lexicon import load_lexicon
-from dfsmn_tts.text.words import Break
+from dfsmn_tts.text.words import Break, word_fields
 
 EVAL = Path(__file__).parent.parent / "eval"
 CASES = [
@@ -99,14 +99,14 @@ def test_live_text_reads_like_whole_text(english, sentences, random):
     text = " ".join(sentence.rstrip(".") + "." for sentence in sentences if "\n" not in sentence)
     cuts = sorted(random.sample(range(len(text) + 1), len(text) // 3))
     pieces = [text[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
-    live = [word.as_dict() for word in english.words(pieces, eager=True)]
-    assert live == [word.as_dict() for word in english.words(text)]
+    live = [word_fields(word) for word in english.words(pieces, eager=True)]
+    assert live == [word_fields(word) for word in english.words(text)]
 
 
 def test_the_window_does_not_show_in_a_long_text(english):
     text = " ".join(text for text, _ in CASES) * 2
-    assert [w.as_dict() for w in english.words(text)] == [
-        w.as_dict() for w in english.read(text, 0)
+    assert [word_fields(w) for w in english.words(text)] == [
+        word_fields(w) for w in english.read(text, 0)
     ]
 
 

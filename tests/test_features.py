@@ -1,12 +1,13 @@
-import json
-
+import msgspec
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dfsmn_tts.text.features import FeatureLayout, describe
-from dfsmn_tts.text.positions import frame_positions
-from dfsmn_tts.text.utterances import MAX_PHONES, place_pauses, utterances
+from dfsmn_tts.text.phrasing import place_pauses
+from dfsmn_tts.text.positions import PositionLayout
+from dfsmn_tts.text.utterances import MAX_PHONES, utterances
+from dfsmn_tts.training.data.pauses import PauseHabits
 
 
 def tokens_of(english, text):
@@ -37,9 +38,9 @@ def test_contexts(english):
 
 def test_a_stored_layout_gives_the_same_bounded_features(english):
     layout = FeatureLayout.standard(english.phone_classes, english.accents)
-    stored = FeatureLayout.from_dict(json.loads(json.dumps(layout.as_dict())))
+    stored = msgspec.json.decode(msgspec.json.encode(layout), type=FeatureLayout)
     tokens = tokens_of(english, "internationalization and so on " * 8)
-    phones = describe(tokens, place_pauses(tokens))
+    phones = describe(tokens, [False] * len(tokens))
     features = stored.encode(phones)
     np.testing.assert_array_equal(features, layout.encode(phones))
     assert (features.shape, features.min(), features.max()) == (
@@ -50,7 +51,9 @@ def test_a_stored_layout_gives_the_same_bounded_features(english):
 
 
 def test_positions_skip_empty_states_and_fill_the_last_step():
-    phones, positions = frame_positions(np.array([[1, 0, 1], [0, 0, 0], [2, 1, 0]]), 2)
+    phones, positions = PositionLayout(states=3).encode(
+        np.array([[1, 0, 1], [0, 0, 0], [2, 1, 0]]), 2
+    )
     assert phones.tolist() == [0, 0, 2, 2, 2, 2]
     assert positions[:, :3].argmax(axis=1).tolist() == [0, 2, 0, 0, 1, 1]
     np.testing.assert_allclose(positions[:5, 4], [1 / 4, 3 / 4, 1 / 6, 3 / 6, 5 / 6])
@@ -68,10 +71,23 @@ def test_utterances_are_bounded_and_lose_nothing(english, words):
     assert all(sum(len(token.phones) for _, token in utterance) <= MAX_PHONES for utterance in cut)
 
 
-def test_a_long_phrase_gets_a_pause_between_its_clauses(english):
-    text = "we walked and talked all the way home along the beautiful river"
-    text += " because nobody had remembered the tickets"
+def paused_after(english, text, habits):
     tokens = tokens_of(english, text)
-    assert [t.spoken for t, pause in zip(tokens, place_pauses(tokens), strict=True) if pause] == [
-        "river"
-    ]
+    pauses = place_pauses(tokens, habits.weights())
+    return [token.spoken for token, pause in zip(tokens[:-1], pauses, strict=False) if pause]
+
+
+def test_a_speaker_of_whom_nothing_is_known_pauses_at_commas_and_between_long_clauses(english):
+    text = "Well, we walked and talked all the way home along the beautiful river"
+    text += " because nobody had remembered the tickets"
+    assert paused_after(english, text, PauseHabits()) == ["well", "river"]
+
+
+def test_pauses_are_learned_from_the_speaker(english):
+    """This one runs on after a first word, and stops at any other comma."""
+    habits = PauseHabits()
+    for opening in ["Oh", "No", "So", "Yes"] * 10:
+        tokens = tokens_of(english, f"{opening}, the ferry had already left, and we went home.")
+        habits.add(tokens, [token.spoken in ("left", "home") for token in tokens])
+    text = "Well, nobody remembered it, and they laughed."
+    assert paused_after(english, text, habits) == ["it"]

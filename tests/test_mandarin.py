@@ -10,13 +10,12 @@ from pypinyin.constants import PINYIN_DICT
 
 from dfsmn_tts import Voice
 from dfsmn_tts.errors import TextError
-from dfsmn_tts.runtime.voice import BUNDLED_VOICE
-from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.runtime.voice_file import BUNDLED, VoiceFile
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.lexicon import load_lexicon
-from dfsmn_tts.text.words import Break
+from dfsmn_tts.text.words import Break, word_fields
 from dfsmn_tts.text.zh import numbers, pinyin
-from dfsmn_tts.training.adaptation import read_weights
+from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 EVAL = Path(__file__).parent.parent / "eval"
 CASES = [
@@ -48,6 +47,8 @@ def test_words_keep_their_offsets_and_citations(cli):
         "text": "你好",
         "start": 1,
         "end": 3,
+        "spoken": "你好",
+        "phones": ["n", "i2", "h", "ao3"],
         "pinyin": ["ni2", "hao3"],
         "citation": ["ni3", "hao3"],
     }
@@ -113,9 +114,9 @@ def test_any_text_gives_sayable_words(mandarin, text):
 
 def test_long_and_live_text_read_like_short_text(mandarin):
     text = "。".join(text for text, _ in CASES) * 3
-    expected = [word.as_dict() for word in mandarin.read(text, 0)]
-    assert [word.as_dict() for word in mandarin.words(text)] == expected
-    assert [word.as_dict() for word in mandarin.words(iter(text), eager=True)] == expected
+    expected = [word_fields(word) for word in mandarin.read(text, 0)]
+    assert [word_fields(word) for word in mandarin.words(text)] == expected
+    assert [word_fields(word) for word in mandarin.words(iter(text), eager=True)] == expected
 
 
 def test_a_lexicon_takes_pinyin():
@@ -157,10 +158,11 @@ def test_the_csmsc_layout_trains_a_voice_that_knows_its_language(cli, recordings
         == 0
     )
     voice = Voice.load(tmp_path / "out" / "voice.dfsmn")
-    assert voice.synthesize("你好。").words[0].pinyin == ["ni2", "hao3"]
+    (word,) = voice.synthesize("你好。").words
+    assert (word.spoken, word.pinyin, word.phones[:2]) == ("你好", ["ni2", "hao3"], ["n", "i2"])
     ssml = '<speak>请<phoneme alphabet="pinyin" ph="hang2">行</phoneme>'
     ssml += '<say-as interpret-as="digits">12</say-as></speak>'
-    assert [word.transcription() for word in voice.synthesize(ssml, ssml=True).words] == [
+    assert [" ".join(word.pinyin) for word in voice.synthesize(ssml, ssml=True).words] == [
         "qing3",
         "hang2",
         "yi1 er4",
@@ -173,12 +175,12 @@ def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_tex
     for number, (_, audio) in enumerate(list(recordings.values())[:8]):
         audio.save(tmp_path / f"{number}.wav")
         (tmp_path / f"{number}.txt").write_text(f"今天天气很好{number}。", "utf-8")
-    settings = ["experiment=tiny", "model.width=1", "train.learning_rate=1e-9", "refiner.steps=0"]
+    settings = ["experiment=tiny", "model.width=1", "train.learning_rate=1e-9", "vocoder.steps=0"]
     settings += ["align.drop_mismatches=false", "export.int8=false", "--stop-stage=5"]
     assert cli("train", tmp_path, "--out", tmp_path / "out", "--lang=zh", *settings)[0] == 0
     ours, theirs = (
         read_weights(VoiceFile.read(path).graphs["encoder"])
-        for path in (tmp_path / "out" / "voice.dfsmn", BUNDLED_VOICE)
+        for path in (tmp_path / "out" / "voice.dfsmn", BUNDLED["heart"])
     )
     name = "encoder.blocks.0.project.weight"
     assert (ours[name] - theirs[name]).abs().max() < 1e-5

@@ -22,7 +22,7 @@ from dfsmn_tts.audio import io
 from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.training import pipeline
-from dfsmn_tts.training.adaptation import read_weights
+from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 TINY = ("experiment=tiny", "jobs=1")
 
@@ -57,7 +57,7 @@ def test_a_tiny_recipe_runs_through_every_stage(trained):
         "train/acoustic_loss",
         "valid/duration_loss",
         "valid/mcd_db",
-        "refiner/anchor_loss",
+        "vocoder/harmonics_loss",
     } <= set(tags["scalars"])
     assert (tags["images"], sorted(tags["audio"])) == (["spectrograms"], ["analysed", "predicted"])
     assert all(torch.load(path, weights_only=True) for path in trained.glob("checkpoints/*"))
@@ -152,7 +152,7 @@ def test_a_run_broken_in_every_stage_ends_with_the_same_voice(
         "s10.npz",
         None,
         ".ckpt",
-        "-refiner-",
+        "-vocoder-",
         "model.pt",
         "voice.dfsmn",
         "s23.wav",
@@ -219,7 +219,7 @@ def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
     for start in ("auto", "none"):
         settings = [
             "model.width=1",
-            "refiner.steps=0",
+            "vocoder.steps=0",
             "--lexicon",
             tmp_path / "words, mine.txt",
             "--from",
@@ -233,17 +233,90 @@ def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
 
 
 def test_a_named_voice_brings_its_own_model(cli, corpus, trained, out):
-    settings = ["train.epochs=1", "refiner.steps=0", "corpus.min_minutes=0", "jobs=1"]
+    settings = ["train.epochs=1", "vocoder.steps=0", "corpus.min_minutes=0", "jobs=1"]
     start = ["--from", trained / "voice.dfsmn", "--stop-stage", 5]
     assert cli("train", corpus, "--out", out, *start, *settings)[0] == 0
-    stored = VoiceFile.read(out / "voice.dfsmn").manifest["training"]
-    assert (stored["adapted"], stored["model"]["width"]) == (True, 0.0625)
+    stored = VoiceFile.read(out / "voice.dfsmn").manifest.training
+    assert (stored.adapted, stored.model["width"]) == (True, 0.0625)
 
 
-def test_export_restores_the_spread_of_each_cepstrum(trained):
-    spread = VoiceFile.read(trained / "voice.dfsmn").manifest["speech"]["cepstra_spread"]
-    assert len(spread) == 59
-    assert 1 <= min(spread) <= max(spread) == 2.5  # a barely trained model is very flat
+def test_without_the_second_half_a_voice_speaks_worlds_parameters_sharpened(cli, corpus, out):
+    assert cli("train", corpus, "--out", out, *TINY, "vocoder.steps=0")[0] == 0
+    scales = VoiceFile.read(out / "voice.dfsmn").manifest.vocoder.cepstra_scales
+    assert len(scales) == 59
+    assert 1 <= min(scales) <= max(scales) == 2.5  # a barely trained model is very flat
+    assert 0.01 < Voice.load(out).synthesize("Hello there.").samples.std() < 0.2
+
+
+@pytest.mark.parametrize("form", ["model.pt", "this release's", "the first release's"])
+def test_a_checkpoint_starts_a_run_with_all_its_weights(cli, corpus, trained, out, tmp_path, form):
+    start = trained / "model.pt"
+    weights = torch.load(start)["weights"]
+    if form == "this release's":
+        start = min(trained.glob("checkpoints/*"), key=lambda path: len(path.name))
+        weights = torch.load(start)[0]["weights"]
+    elif form == "the first release's":  # Lightning's, of a model without latent values
+        kept = [*range(61), 93, 94]
+        old = {name: weights[name][kept] for name in ("frame_mean", "frame_std")}
+        for name in ("decoder.output.weight", "decoder.output.bias"):
+            old[name] = weights[name].unflatten(0, (2, -1))[:, kept].flatten(0, 1)
+        start = tmp_path / "default-0123.ckpt"
+        torch.save({"epoch": 1, "state_dict": {}, "progress": {"weights": weights | old}}, start)
+    still = ["train.learning_rate=1e-12", "vocoder.learning_rate=1e-12", "train.epochs=1"]
+    assert cli("train", corpus, "--out", out, *TINY, *still, "--from", start)[0] == 0
+    for name, weight in torch.load(out / "model.pt")["weights"].items():
+        rows = slice(61) if name.startswith("decoder.output") else slice(None)
+        torch.testing.assert_close(weight[rows], weights[name][rows])
+
+
+def test_a_stage_reruns_after_an_upgrade_changes_what_it_writes(cli, corpus, out, monkeypatch):
+    stages = list(pipeline.STAGES)
+    stages[6] = stages[6]._replace(version=stages[6].version + 1)
+    monkeypatch.setattr(pipeline, "STAGES", tuple(stages))
+    assert "start with --stage 6" in cli("train", corpus, "--out", out, *TINY, "--stage", 7)[2]
+    assert stages_run(cli("train", corpus, "--out", out, *TINY)[2])[3:] == [6]
+
+
+def test_a_pitch_file_takes_the_place_of_the_tracker(cli, corpus, out, tmp_path):
+    moved = shutil.copytree(corpus, tmp_path / "moved")
+    (moved / "wav" / "s03.f0").write_text("0 150\n9 150\n")
+    assert "analysing 1 clips" in cli("train", moved, "--out", out, "--stop-stage", 2, *TINY)[2]
+    name = json.loads((out / "data" / "features.json").read_bytes())["files"]["s03"]
+    np.testing.assert_allclose(np.exp(np.load(out / "data" / name)[:, -2]), 150, rtol=1e-5)
+
+
+def test_pauses_are_found_in_clips_that_end_in_digital_silence(cli, recordings, tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    for name, (text, audio) in recordings.items():
+        io.write(corpus / f"{name}.wav", [np.pad(audio.samples, 8000)], 16000)
+        (corpus / f"{name}.txt").write_text(text)
+    assert cli("train", corpus, "--out", tmp_path, "--stop-stage", 3, *TINY)[0] == 0
+    pauses = [
+        (tmp_path / "data" / "textgrids" / f"{name}.TextGrid").read_text().count('"pau"')
+        for name, (text, _) in recordings.items()
+        if "," in text
+    ]
+    assert pauses.count(3) >= 5
+
+
+def test_adapting_learns_the_speaker_and_not_the_noise_of_the_room(cli, recordings, tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    random, room = np.random.default_rng(0), 0.004
+    for name, (text, audio) in recordings.items():
+        speech = np.pad(audio.samples, 4000)
+        noisy = speech + random.normal(0, room, len(speech)).astype(np.float32)
+        io.write(corpus / f"{name}.wav", [noisy], 16000)
+        (corpus / f"{name}.txt").write_text(text)
+    settings = ["corpus.min_minutes=0", "align.iterations=6", "align.components=1", "jobs=1"]
+    settings += ["vocoder.steps=80", "vocoder.batch_s=3", "vocoder.adversarial_share=0.1"]
+    status, _, log = cli("train", corpus, "--out", tmp_path, "--stop-stage", 5, *settings)
+    assert (status, "heart.dfsmn" in log, "epoch 2 of 2" in log) == (0, True, True)
+    text, recorded = recordings["s23"]  # held out
+    made = Voice.load(tmp_path).synthesize(text)
+    pitches = [np.median(audio.f0_hz[audio.f0_hz > 0]) for audio in (made, recorded)]
+    assert pitches[0] == pytest.approx(pitches[1], rel=0.06)
+    assert made.samples.std() == pytest.approx(recorded.samples.std(), rel=0.4)
+    assert made.samples[-1200:].std() < room / 2
 
 
 @pytest.mark.parametrize("states", [1, 5])
@@ -314,7 +387,8 @@ def test_two_processes_train_under_torchrun(corpus, out, trained):
     (checkpoint,) = (
         p
         for p in out.glob("checkpoints/*")
-        if "refiner" not in p.name and not (trained / "checkpoints" / p.name).exists()
+        if "vocoder" not in p.name and not (trained / "checkpoints" / p.name).exists()
     )
-    assert torch.load(checkpoint)["global_step"] == 2 * 3  # 6 batches an epoch, shared by two
+    *_, schedule = torch.load(checkpoint)[1]
+    assert schedule["last_epoch"] == 2 * 3  # 6 batches an epoch, shared by two
     assert Voice.load(out / "voice.dfsmn").synthesize("Hello.").samples.any()

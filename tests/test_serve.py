@@ -27,7 +27,7 @@ from wyoming.tts import (
 
 from dfsmn_tts.audio.io import pcm16
 from dfsmn_tts.runtime import Audio
-from dfsmn_tts.runtime.voice import BUNDLED_VOICE
+from dfsmn_tts.runtime.voice_file import BUNDLED
 
 TEXT = "My secret is safe. Is yours?"
 ENDLESS = {"input": "7 " * 2000, "speed": 0.25, "response_format": "pcm"}
@@ -81,7 +81,7 @@ def wait_until_idle(port):
 
 @pytest.mark.parametrize(
     ("kind", "rate"),
-    [("wav", 16000), ("flac", 16000), ("mp3", 16000), ("opus", 24000), ("pcm", 24000)],
+    [(kind, 24000) for kind in ("wav", "flac", "mp3", "opus", "pcm")],
 )
 def test_openais_client_gets_every_format(speech, voice, kind, rate):
     data = speech.create(
@@ -108,7 +108,7 @@ def test_the_example_in_the_docs(port, root, tmp_path, monkeypatch):
 
 
 def test_server_sent_events_carry_the_same_audio(speech):
-    request = {"model": "tts-1", "voice": {"id": "slt"}, "input": TEXT, "response_format": "wav"}
+    request = {"model": "tts-1", "voice": {"id": "heart"}, "input": TEXT, "response_format": "wav"}
     with speech.with_streaming_response.create(**request, stream_format="sse") as response:
         *deltas, done = (json.loads(line[6:]) for line in response.iter_lines() if line)
     assert (done["type"], len(deltas) > 1) == ("speech.audio.done", True)
@@ -122,7 +122,7 @@ def test_server_sent_events_carry_the_same_audio(speech):
     ("change", "message"),
     [
         ({"response_format": "aac"}, "aac is not supported"),
-        ({"voice": str(BUNDLED_VOICE)}, "there are: slt"),
+        ({"voice": str(BUNDLED["slt"])}, "there are: heart"),
         ({"input": ""}, "nothing to say"),
         ({"input": "a" * 4097}, "4096"),
         ({"input": 5}, "input"),
@@ -169,7 +169,7 @@ def test_clients_at_once_each_get_their_own_audio(port, voice):
 
 def test_an_api_key_and_named_voices():
     with serving(
-        "--api-key", "sesame", "--voice", f"ann={BUNDLED_VOICE}", "--voice", str(BUNDLED_VOICE)
+        "--api-key", "sesame", "--voice", f"ann={BUNDLED['heart']}", "--voice", "slt"
     ) as port:
         assert [ask(port, path).status for path in ("/health", "/", "/v1/audio/voices")] == [
             200,
@@ -245,8 +245,8 @@ def test_wyoming_describes_and_speaks(wyoming, voice):
     (program,) = Info.from_event(info).tts
     assert (program.supports_synthesize_streaming, program.voices[0].name, start.data["rate"]) == (
         True,
-        "slt",
-        16000,
+        "heart",
+        24000,
     )
     assert b"".join(chunk.payload for chunk in chunks) == pcm16(
         Audio.join(voice.stream(TEXT)).samples

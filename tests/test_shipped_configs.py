@@ -7,11 +7,13 @@ import torch
 
 from dfsmn_tts.errors import ConfigError
 from dfsmn_tts.runtime.acoustics import Acoustics
+from dfsmn_tts.text.positions import PositionLayout
+from dfsmn_tts.training.acoustic.export import check_acoustics, export_acoustics
+from dfsmn_tts.training.acoustic.prediction import decoder_inputs, predict
 from dfsmn_tts.training.config import load_config
-from dfsmn_tts.training.examples import Example
-from dfsmn_tts.training.export import check_acoustics, export_acoustics
+from dfsmn_tts.training.data.examples import Example
 from dfsmn_tts.training.networks import build_model, check_model
-from dfsmn_tts.training.prediction import decoder_inputs, predict
+from dfsmn_tts.training.optimisers import has_fast_bf16
 
 CONF = Path(__file__).parent.parent / "conf"
 MODELS = sorted({path.stem for path in CONF.glob("model/*.yaml")} - {"base", "paper"})
@@ -37,13 +39,18 @@ def test_every_model_learns_exports_and_streams(overrides):
     torch.manual_seed(0)
     model = build_model(load_config([*overrides.split(), "model.width=0.02"]), 6, 3, 9)
     long, short = example(33), example(1)
-    with torch.autocast("cpu", torch.bfloat16):
-        model.decode(**decoder_inputs(model, example(5))[0]).sum().backward()
-    assert all(weight.grad.isfinite().all() for weight in model.decoder.parameters())
-    torch.optim.Adam(model.decoder.parameters(), 0.02).step()
+    optimiser, losses = torch.optim.Adam(model.decoder.parameters(), 0.003), []
+    for _ in range(10):
+        with torch.autocast("cpu", torch.bfloat16, has_fast_bf16("cpu")):
+            frames = model.decode(**decoder_inputs(model, example(5))[0])
+        losses.append((frames - 1).abs().mean())
+        optimiser.zero_grad()
+        losses[-1].backward()
+        optimiser.step()
+    assert losses[-1] < 0.98 * losses[0]
+    assert all(weight.grad is not None for weight in model.decoder.parameters())
 
-    voice = export_acoustics(model.eval(), [long], int8=False)
-    acoustics = Acoustics(voice)
+    acoustics = Acoustics(*export_acoustics(model.eval(), [long], int8=False), PositionLayout(3))
     for utterance in (long, short):
         encoding, _ = acoustics.encode(utterance.features)
         pieces = list(acoustics.decode(encoding, utterance.durations, cycle([1, 7, 40])))
@@ -56,9 +63,9 @@ def test_every_model_learns_exports_and_streams(overrides):
 def test_int8_export_stays_near_torch(name):
     torch.manual_seed(0)
     model = build_model(load_config([f"model={name}", "model.width=0.02"]), 6, 3, 9).eval()
-    voice = export_acoustics(model, [example(30)], int8=True)
-    assert b"QuantizeLinear" in voice.graphs["decoder"]
-    check_acoustics(model, voice, [example(12)], int8=True)
+    graphs, decoder = export_acoustics(model, [example(30)], int8=True)
+    assert b"QuantizeLinear" in graphs["decoder"]
+    check_acoustics(model, graphs, decoder, [example(12)], int8=True)
 
 
 @pytest.mark.parametrize(("name", "mib"), PAPER_MIB.items())
@@ -107,9 +114,17 @@ def test_every_other_config_composes(path):
         ("features.sample_rate=44100", "22050"),
         ("model=blstm lookahead_ms=200", "whole sentence"),
         ("epochs", "epochs"),
+        ("vocoder.learning_rate=nan", "vocoder.learning_rate"),
+        ("features.f0_range=[300,100]", "f0_range"),
+        ("+train.colour=red", "colour"),
     ],
 )
 def test_a_bad_setting_is_named_in_one_line(overrides, named):
     with pytest.raises(ConfigError, match=named) as caught:
         check_model(load_config(overrides.split()))
     assert "\n" not in str(caught.value)
+
+
+def test_a_config_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        load_config().train.seed = 1

@@ -1,13 +1,14 @@
 import random
+from argparse import Namespace
 
 import pytest
 import torch
 
-from dfsmn_tts.models.language_model import LanguageModel
+from dfsmn_tts.models import LanguageModel
 from dfsmn_tts.text.disambiguation import Disambiguator, Question
 from dfsmn_tts.text.en.homographs import FOLDER
 from dfsmn_tts.text.en.letter_to_sound import PATH, guess
-from dfsmn_tts.training.text import homographs, letter_to_sound
+from dfsmn_tts.training.text import homographs, letter_to_sound, workshop
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
 
 
@@ -47,23 +48,31 @@ def test_each_form_learns_left_from_right_and_exports(design, tmp_path):
     )
 
 
-def test_sampled_softmax_estimates_the_full_one():
+def test_sampled_softmax_learns_the_words_true_frequencies():
+    """Without its log-Q correction, it would learn them divided by their chances of being drawn."""
     torch.manual_seed(0)
-    model = LanguageModel(10, 8, torch.arange(1, 2001)).eval()
-    items, words = torch.randint(10, (8, 16, 2)), torch.randint(2000, (8, 16))
-    with torch.no_grad():
-        assert float(model(items, words, samples=10**6)) == pytest.approx(
-            float(model(items, words)), abs=0.03
-        )
+    counts = 1 / torch.arange(1, 501) ** 1.2
+    model, items = LanguageModel(2, 8, counts).eval(), torch.ones(1, 256, 1, dtype=torch.long)
+    torch.nn.init.zeros_(model.words.weight)
+    torch.nn.init.zeros_(model.words.bias)
+    optimiser = torch.optim.Adam([model.words.bias], 0.05)
+    for _ in range(200):
+        optimiser.zero_grad()
+        model(items, torch.multinomial(counts, 256, True)[None], samples=50).backward()
+        optimiser.step()
+    divergence = model.frequencies @ (model.frequencies.log() - model.words.bias.log_softmax(0))
+    assert divergence < 0.1
 
 
 def test_letter_to_sound_learns_with_ctc_and_exports(tmp_path):
-    onsets, rimes = {"b": "B", "sh": "SH", "t": "T"}, {"ax": "AE1 K S", "ee": "IY1", "ob": "AA1 B"}
+    onsets = {"b": "B", "sh": "SH", "t": "T", "m": "M", "f": "F"}
+    rimes = {"ax": "AE1 K S", "ee": "IY1", "ob": "AA1 B", "un": "AH1 N", "il": "IH1 L"}
     entries = {a + b: [f"{onsets[a]} {rimes[b]}".split()] for a in onsets for b in rimes}
-    model = letter_to_sound.train({"train": entries, "valid": entries}, 50, tmp_path / "checkpoint")
+    unseen = {word: entries.pop(word) for word in ("shob", "mee", "fax")}
+    model = letter_to_sound.train({"train": entries, "valid": unseen}, 60, tmp_path / "checkpoint")
     letter_to_sound.export(model, entries, tmp_path / "model.onnx")
     assert letter_to_sound.word_errors(
-        entries, lambda word: guess(word, tmp_path / "model.onnx")
+        unseen, lambda word: guess(word, tmp_path / "model.onnx")
     ) == (0, 0)
 
 
@@ -79,8 +88,41 @@ def test_the_bundled_text_models_are_small():
 
 
 def test_the_bundled_homographs_are_those_of_the_data(data):
-    readings, labelled = homographs.read_data(data / "homographs")
+    readings, _ = homographs.read_data(data / "homographs")
     assert {word: list(ways) for word, ways in Disambiguator(FOLDER).readings.items()} == {
         word: list(ways) for word, ways in readings.items()
     }
-    assert homographs.count_right(FOLDER, labelled[::20]) > 0.95 * len(labelled[::20])
+
+
+@pytest.mark.parametrize(
+    ("text", "telling_phones"),
+    [
+        ("They record a record.", "AO1, EH1"),
+        ("We will present the present at noon.", "IY0, AH0"),
+        ("They live near a live volcano.", "IH1, AY1"),
+        ("Please close the gate when you get close to it.", "Z, S"),
+    ],
+)
+def test_the_bundled_homographs_read_sentences_that_are_not_in_their_data(
+    english, text, telling_phones
+):
+    words = list(english.words(text))
+    texts = [word.text for word in words]
+    twice = [word for word in words if texts.count(word.text) == 2 and len(word.text) > 3]
+    for word, wanted in zip(twice, telling_phones.split(", "), strict=True):
+        assert wanted in word.phones
+
+
+@pytest.mark.parametrize("install", [False, True])
+def test_a_text_recipe_replaces_a_bundled_model_only_when_asked(tmp_path, monkeypatch, install):
+    monkeypatch.setattr(workshop, "ASSETS", tmp_path / "assets")
+    (bundled := tmp_path / "assets" / "en" / "model").mkdir(parents=True)
+    (bundled / "weights").write_text("old")
+    results = tmp_path / "RESULTS.md"
+    shop = workshop.Workshop(Namespace(work=tmp_path / "exp", install=results if install else None))
+    shop.path_for(bundled / "weights").write_text("new")
+    shop.finish(bundled)
+    shop.report("scores")
+    assert (tmp_path / "exp/assets/en/model/weights").read_text() == "new"
+    assert (bundled / "weights").read_text() == ("new" if install else "old")
+    assert results.exists() == install

@@ -1,10 +1,8 @@
-import json
+import dataclasses
 import subprocess
 import sys
 import tracemalloc
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import cycle, islice, pairwise, repeat
 
 import numpy as np
@@ -15,13 +13,16 @@ from hypothesis import strategies as st
 
 from dfsmn_tts import Audio, DfsmnError, Voice
 from dfsmn_tts.audio import level, world
-from dfsmn_tts.errors import TextError, VoiceError
-from dfsmn_tts.runtime.performance import Performance
-from dfsmn_tts.runtime.script import Settings
-from dfsmn_tts.runtime.voice import BUNDLED_VOICE
-from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.errors import TextError
+from dfsmn_tts.runtime.marked_text import Settings
 
 TEXT = "We were all away on a long, lonely road in 1984. Did you see it?"
+
+
+@pytest.fixture(scope="module", params=["heart", "slt"])
+def voice(request):
+    """One for each kind of vocoder."""
+    return Voice.load(request.param)
 
 
 def difference_db(one, other):
@@ -35,20 +36,23 @@ def heard_pitch(audio):
 
 def test_speech_is_mono_float32_at_a_healthy_level_and_repeatable(voice):
     audio = voice.synthesize(TEXT)
-    assert (audio.samples.dtype, audio.samples.ndim, audio.sample_rate) == (np.float32, 1, 16000)
-    assert 4 < audio.duration_s < 8
+    assert (audio.samples.dtype, audio.samples.ndim, audio.sample_rate) == (
+        np.float32,
+        1,
+        voice.sample_rate,
+    )
+    assert 3.5 < audio.duration_s < 8
     assert 0.03 < audio.samples.std() < 0.15
-    np.testing.assert_array_equal(audio.samples, Voice.load().synthesize(TEXT).samples)
+    np.testing.assert_array_equal(audio.samples, voice.synthesize(TEXT).samples)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     sizes=st.lists(st.integers(1, 300), min_size=1, max_size=5), speed=st.sampled_from([0.5, 1, 4])
 )
 def test_streamed_audio_equals_whole_audio_for_any_chunking(voice, sizes, speed):
-    script = voice.script(TEXT, Settings(speed=speed))
-    render = partial(map, partial(voice.speaker.render, chunk_sizes=cycle(sizes)))
-    streamed = Audio.join(Performance(voice.speaker, script, render))
+    marked = voice.read(TEXT, Settings(speed=speed))
+    streamed = Audio.join(voice.speak(marked, chunk_sizes=cycle(sizes)))
     whole = voice.synthesize(TEXT, speed=speed)
     assert difference_db(streamed.samples, whole.samples) < -40
     assert streamed.words == whole.words
@@ -75,6 +79,13 @@ def test_words_and_phones_have_ordered_times_and_their_offsets(voice):
     assert len(phones) == sum(len(word.phones) for word in audio.words)
     assert all(a.start_s < a.end_s <= b.start_s for a, b in pairwise(phones))
     assert phones[-1].end_s == audio.words[-1].end_s < audio.duration_s
+
+
+def test_results_cannot_be_changed(voice):
+    audio = voice.synthesize("Hello.")
+    for result, name in ((audio, "words"), (audio.words[0], "text")):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(result, name, None)
 
 
 def test_a_word_longer_than_an_utterance_is_given_once(voice):
@@ -183,7 +194,7 @@ def test_save(voice, tmp_path, suffix):
     info = soundfile.info(tmp_path / f"speech.{suffix}")
     assert (info.format, info.samplerate, info.frames) == (
         suffix.upper(),
-        16000,
+        voice.sample_rate,
         len(audio.samples),
     )
 
@@ -202,41 +213,9 @@ def test_a_setting_out_of_range_is_refused_at_the_call(voice, setting):
         voice.stream("Hello.", **setting)
 
 
-@settings(max_examples=40)
-@given(place=st.floats(0, 1, exclude_max=True), truncate=st.booleans())
-def test_a_damaged_voice_is_refused_or_unharmed(voice, tmp_path_factory, place, truncate):
-    data, path = bytearray(BUNDLED_VOICE.read_bytes()), tmp_path_factory.getbasetemp() / "bad.dfsmn"
-    offset = int(place * len(data))
-    data[offset] ^= 0xFF
-    path.write_bytes(data[:offset] if truncate else data)
-    try:
-        outcome = np.array_equal(
-            Voice.load(path).synthesize("Hi.").samples, voice.synthesize("Hi.").samples
-        )
-    except VoiceError as error:
-        outcome = "bad.dfsmn" in str(error) and "\n" not in str(error)
-    assert outcome
-
-
-def test_a_voice_without_the_optional_keys_speaks(voice, tmp_path):
-    file = VoiceFile.read(BUNDLED_VOICE)
-    del file.manifest["log_gain"], file.manifest["speech"]["cepstra_spread"]
-    (tmp_path / "plain.dfsmn").write_bytes(file.to_bytes())
-    plain = Voice.load(tmp_path / "plain.dfsmn").synthesize(TEXT)
-    assert plain.words == voice.synthesize(TEXT).words
-    assert 0.03 < plain.samples.std() < 0.15
-
-
 def test_speech_is_as_loud_as_the_recordings_were_made(voice):
     heard = level.speech_rms(voice.synthesize(TEXT).samples, voice.sample_rate)
     assert heard == pytest.approx(level.SPEECH_RMS, rel=0.25)
-
-
-def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    with zipfile.ZipFile(tmp_path / "new.dfsmn", "w") as archive:
-        archive.writestr("voice.json", json.dumps({"format_version": 2}))
-    with pytest.raises(VoiceError, match="upgrade"):
-        Voice.load(tmp_path / "new.dfsmn")
 
 
 def test_speaking_imports_nothing_heavy():

@@ -1,5 +1,7 @@
 # @package _global_
 # The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
+features:
+  f0_tracker: dio
 train:
   # About three hours of one core in all. With more time, use 30 and leave out the long rows.
   epochs: 6

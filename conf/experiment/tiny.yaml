@@ -7,9 +7,9 @@ align:
   components: 1
 model:
   width: 0.0625
-refiner:
+vocoder:
   steps: 3
-  batch_size: 2
+  batch_s: 4
   hidden: 24
 train:
   epochs: 2

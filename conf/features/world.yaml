@@ -1,4 +1,4 @@
 sample_rate: null
 cepstra: 60
-f0_tracker: dio
+f0_tracker: viterbi
 f0_range: null

@@ -1,4 +1,4 @@
-epochs: 30
+epochs: null
 batch_size: 4
 learning_rate: 2.5e-3
 weight_decay: 0.1

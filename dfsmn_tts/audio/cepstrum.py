@@ -38,11 +38,19 @@ def analysis_basis(spec: FrameSpec, bins: int) -> NDArray[np.float64]:
     return basis.T
 
 
-def level_below(spec: FrameSpec, hz: float) -> NDArray[np.float64]:
-    """`cepstra @ matrix` has the same spectrum from `hz` up, and is level below."""
-    bins = 1025
-    held = np.maximum(np.arange(bins), round(2 * hz / spec.sample_rate * (bins - 1)))
-    return magnitude_basis(spec, bins)[:, held] @ analysis_basis(spec, bins)
+def interpolation_basis(knots_hz: ArrayLike, hz: ArrayLike) -> NDArray[np.float64]:
+    """`values @ basis` joins the values at the knots with straight lines, and is level beyond."""
+    knots = np.asarray(knots_hz, float)
+    places = np.interp(np.asarray(hz, float), knots, np.arange(len(knots)))
+    return (1 - np.abs(places - np.arange(len(knots))[:, None])).clip(0)
+
+
+def with_noise_floor(frames: Frames, spec: FrameSpec, power: float) -> Frames:
+    """The frames as they would be with white noise of that power added."""
+    spectra = np.exp(2 * frames[:, spec.spectrum] @ magnitude_basis(spec, 257)) + power
+    floored = frames.copy()
+    floored[:, spec.spectrum] = np.log(spectra) / 2 @ analysis_basis(spec, 257).astype(np.float32)
+    return floored
 
 
 def mean_power(frames: Frames, spec: FrameSpec) -> float:

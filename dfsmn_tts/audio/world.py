@@ -1,17 +1,21 @@
 """Analysis and reference synthesis with WORLD. Speaking does not import this module."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
 
 import numpy as np
 import pyworld
 from numpy.typing import NDArray
 
+from dfsmn_tts.audio import pitch
 from dfsmn_tts.audio.cepstrum import analysis_basis, magnitude_basis
 from dfsmn_tts.audio.parameters import Frames, FrameSpec, f0_hz
 from dfsmn_tts.errors import CorpusError
 
-TRACKERS = ("dio", "harvest")
+Tracker = Literal["viterbi", "dio", "harvest"]
+TRACKERS = get_args(Tracker)
 _ANY_SPEAKER_HZ = (45.0, 800.0)
+_MAX_REFINEMENT = 0.04  # a larger change means that StoneMask found no harmonics
 _POWER_FLOOR = 1e-11  # below 16-bit noise; keeps digital silence from becoming an outlier
 
 
@@ -34,17 +38,36 @@ def find_f0_range(clips: Iterable[NDArray], sample_rate: int) -> tuple[float, fl
     return max(round(0.6 * low), _ANY_SPEAKER_HZ[0]), min(round(2 * high), _ANY_SPEAKER_HZ[1])
 
 
-def analyse(
-    samples: NDArray, spec: FrameSpec, f0_range: tuple[float, float], tracker: str = "dio"
-) -> Frames:
-    """Mono samples → one frame for each hop."""
-    signal, rate = _doubles(samples[spec.hop // 2 :]), spec.sample_rate  # to the frames' centres
-    period_ms = 1000 * spec.period_s
+def find_f0(
+    samples: NDArray, spec: FrameSpec, f0_range: tuple[float, float], tracker: Tracker
+) -> NDArray[np.float64]:
+    """In Hz for each frame, and zero where unvoiced."""
+    signal, rate, period_ms = _centred(samples, spec), spec.sample_rate, 1000 * spec.period_s
+    times = _frame_times(signal, spec)
+    if tracker == "viterbi":
+        path = pitch.track(signal, rate, f0_range, times)
+        refined = pyworld.stonemask(signal, path, times, rate)
+        return np.where(np.isclose(refined, path, rtol=_MAX_REFINEMENT), refined, path)
     if tracker == "harvest":
-        f0, times = pyworld.harvest(signal, rate, *f0_range, frame_period=period_ms)
-    else:
-        f0, times = pyworld.dio(signal, rate, *f0_range, frame_period=period_ms)
-        f0 = pyworld.stonemask(signal, f0, times, rate)
+        return pyworld.harvest(signal, rate, *f0_range, frame_period=period_ms)[0]
+    f0, times = pyworld.dio(signal, rate, *f0_range, frame_period=period_ms)
+    return pyworld.stonemask(signal, f0, times, rate)
+
+
+def known_f0(
+    samples: NDArray, spec: FrameSpec, f0_range: tuple[float, float], contour: Sequence[NDArray]
+) -> NDArray[np.float64]:
+    """`find_f0` for a recording whose `contour` of times and frequencies is known."""
+    times = _frame_times(_centred(samples, spec), spec) + spec.period_s / 2
+    return pitch.from_contour(contour[0], contour[1], f0_range[0], times)
+
+
+def analyse(
+    samples: NDArray, spec: FrameSpec, f0_range: tuple[float, float], f0: NDArray[np.float64]
+) -> Frames:
+    """Mono samples and their F0 → one frame for each hop."""
+    signal, rate = _centred(samples, spec), spec.sample_rate
+    times = np.arange(len(f0)) * spec.period_s
     fft_size = pyworld.get_cheaptrick_fft_size(rate, min(f0_range[0], 71.0))
     power = pyworld.cheaptrick(signal, f0, times, rate, fft_size=fft_size)
     aperiodicity = pyworld.d4c(signal, f0, times, rate, fft_size=fft_size)
@@ -69,6 +92,15 @@ def synthesize(frames: Frames, spec: FrameSpec) -> NDArray[np.float32]:
     period_ms = 1000 * spec.period_s
     samples = pyworld.synthesize(f0_hz(frames), _doubles(power), aperiodicity, rate, period_ms)
     return samples.astype(np.float32)
+
+
+def _centred(samples: NDArray, spec: FrameSpec) -> NDArray[np.float64]:
+    """WORLD's frames then fall on the centres of ours."""
+    return _doubles(samples[spec.hop // 2 :])
+
+
+def _frame_times(signal: NDArray, spec: FrameSpec) -> NDArray:
+    return np.arange(len(signal) // spec.hop + 1) * spec.period_s
 
 
 def _doubles(array: NDArray) -> NDArray[np.float64]:

@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from dfsmn_tts.comparison.bench import COLUMNS, bench
     from dfsmn_tts.evaluation.speed import processor
     from dfsmn_tts.evaluation.tables import results_markdown
-    from dfsmn_tts.training.bench import COLUMNS, bench
     from dfsmn_tts.training.config import load_config
     from dfsmn_tts.training.networks import check_model
 

@@ -8,7 +8,7 @@ add_arguments = add_experiment_arguments
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dfsmn_tts.training.compare import compare
+    from dfsmn_tts.comparison.runs import compare
 
     compare(arguments.corpus, arguments.out, arguments.overrides, experiment_options(arguments))
     print(f"See {arguments.out / 'report.html'}")

@@ -3,43 +3,42 @@
 import argparse
 import json
 import math
-from pathlib import Path
+
+from dfsmn_tts.cli.inputs import VOICE_HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("voice", nargs="?", type=Path, help="default: the bundled English voice")
+    parser.add_argument("voice", nargs="?", help=VOICE_HELP)
     parser.add_argument("--json", action="store_true")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dfsmn_tts.runtime.voice import BUNDLED_VOICE
-    from dfsmn_tts.runtime.voice_file import FORMAT_VERSION, VoiceFile, damaged
+    from dfsmn_tts.runtime.renderer import Renderer
+    from dfsmn_tts.runtime.voice_file import VoiceFile, find_voice
 
-    path = arguments.voice or BUNDLED_VOICE
-    manifest = VoiceFile.read(path).manifest
-    try:
-        frames, training = manifest["frames"], manifest["training"]
-        ahead = manifest["decoder"]["lookahead_frames"]
-        facts = {
-            "file": str(path),
-            "megabytes": round(path.stat().st_size / 1e6, 2),
-            "format_version": FORMAT_VERSION,
-            "language": manifest["inputs"]["language"],
-            "sample_rate": frames["sample_rate"],
-            "mean_pitch_hz": round(math.exp(manifest["speech"]["log_f0"])),
-            "model": training["model"]["name"],
-            "weights": training["weights"],
-            "precision": "int8" if training["int8"] else "float32",
-            "lookahead_ms": "the whole sentence"
-            if ahead is None
-            else round(1000 * ahead * frames["hop"] / frames["sample_rate"]),
-            "refiner": bool(manifest["refiner"]),
-            "training_minutes": training["minutes"],
-            "adapted": training["adapted"],
-            "lexicon_entries": len(manifest["inputs"]["lexicon"]),
-            "made_with": f"dfsmn-tts {training['release']}",
-        }
-    except (KeyError, TypeError, ArithmeticError) as error:
-        raise damaged(path, error) from None
+    path = find_voice(arguments.voice)
+    file = VoiceFile.read(path)
+    Renderer(file)  # which refuses a voice that could not speak
+    manifest = file.manifest
+    text, training, ahead = manifest.text, manifest.training, manifest.decoder.lookahead_frames
+    period_ms = 1000 * manifest.frames.period_s
+    facts = {
+        "file": str(path),
+        "megabytes": round(path.stat().st_size / 1e6, 2),
+        "format_version": file.format_version,
+        "language": text.language if text else None,
+        "sample_rate": manifest.frames.sample_rate,
+        "mean_pitch_hz": round(math.exp(manifest.speaker.log_f0)),
+        "model": training.model.get("name"),
+        "weights": training.weights,
+        "precision": "int8" if training.int8 else "float32",
+        "lookahead_ms": "the whole sentence" if ahead is None else round(ahead * period_ms),
+        "vocoder": manifest.vocoder.__struct_config__.tag,
+        "refiner": "refiner" in file.graphs,
+        "training_minutes": training.minutes,
+        "adapted": training.adapted,
+        "lexicon_entries": len(text.lexicon) if text else 0,
+        "made_with": f"dfsmn-tts {training.release}",
+    }
     lines = (f"{name.replace('_', ' '):<18}{value}" for name, value in facts.items())
     print(json.dumps(facts) if arguments.json else "\n".join(lines))

@@ -12,6 +12,8 @@ from dfsmn_tts.files import decode
 if TYPE_CHECKING:
     from dfsmn_tts.text import FrontEnd
 
+VOICE_HELP = "heart (the default), slt, a voice file, or a training folder"
+
 _LINE_LIMIT = 1 << 16  # bytes read at once, so that a text without line ends still streams
 
 

@@ -20,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from dfsmn_tts.text.words import word_fields
+
     front_end, reported = front_end_for(arguments), set[str]()
     for line in text_lines(arguments):
         try:
@@ -30,6 +32,6 @@ def run(arguments: argparse.Namespace) -> None:
                 logging.getLogger(__name__).warning("%s", error)
                 reported.update(error.scripts)
         if arguments.json:
-            print(json.dumps({"words": [word.as_dict() for word in words]}), flush=True)
+            print(json.dumps({"words": [word_fields(word) for word in words]}), flush=True)
         else:
             print(" | ".join(word.transcription() for word in words), flush=True)

@@ -9,7 +9,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dfsmn_tts.cli.inputs import add_lexicon_argument, add_text_arguments, reads_stdin, text_pieces
+from dfsmn_tts.cli.inputs import (
+    VOICE_HELP,
+    add_lexicon_argument,
+    add_text_arguments,
+    reads_stdin,
+    text_pieces,
+)
 from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.errors import ConfigError, DfsmnError
 from dfsmn_tts.files import atomic_path
@@ -32,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--raw", action="store_true", help="write 16-bit little-endian PCM, no header"
     )
-    parser.add_argument("--voice", metavar="FILE", help="default: the bundled English voice")
+    parser.add_argument("--voice", metavar="VOICE", help=VOICE_HELP)
     parser.add_argument("--speed", type=float, default=1.0, help="0.25 to 4")
     parser.add_argument("--pitch", type=float, default=0.0, help="semitones, -12 to 12")
     parser.add_argument("--volume", type=float, default=1.0, help="0 to 4")
@@ -85,27 +91,29 @@ def _check(arguments: argparse.Namespace) -> None:
     if arguments.output == "-" and sys.stdout.isatty():
         raise DfsmnError("-o - writes audio to standard output, which is a terminal; pipe it")
     inputs = [Path(p).resolve() for p in (arguments.file, arguments.voice, arguments.lexicon) if p]
+    if arguments.voice:
+        inputs.append(Path(arguments.voice, "voice.dfsmn").resolve())
     for output in (arguments.output, arguments.timings):
         if output and output != "-" and Path(output).resolve() in inputs:
             raise DfsmnError(f"{output} is also an input, and would be overwritten")
 
 
 def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
-    from dfsmn_tts.runtime.script import Settings
+    from dfsmn_tts.runtime.marked_text import Settings
 
     settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
     pieces = text_pieces(arguments)
     if reads_stdin(arguments) and not arguments.ssml:
         from dfsmn_tts.cli.bursts import bursts
 
-        return voice.perform(voice.script_of_texts(bursts(pieces), settings))
+        return voice.speak(voice.read_texts(bursts(pieces), settings))
     size = arguments.file.stat().st_size if arguments.file and arguments.file.is_file() else 0
     jobs = 1
     if size > _BOOK_BYTES:
         pieces = _with_progress(pieces, size)
         if arguments.output not in (None, "-"):
             jobs = min(usable_cores(), _USEFUL_JOBS)
-    return voice.perform(voice.script(pieces, settings, arguments.ssml), arguments.jobs or jobs)
+    return voice.speak(voice.read(pieces, settings, arguments.ssml), arguments.jobs or jobs)
 
 
 def _with_progress(pieces: Iterable[str], size: int) -> Iterator[str]:

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--port", type=int, metavar="N", help=f"default: {_HTTP_PORT}, or {_WYOMING_PORT}"
     )
     voices = "may be repeated; each is named after its file, and the first is the default"
-    parser.add_argument("--voice", action="append", metavar="[NAME=]FILE", help=voices)
+    parser.add_argument("--voice", action="append", metavar="[NAME=]VOICE", help=voices)
     add_lexicon_argument(parser)
     parser.add_argument("--wyoming", action="store_true", help="speak Wyoming in place of HTTP")
     parser.add_argument("--api-key", metavar="KEY", help="require it; or set DFSMN_TTS_API_KEY")
@@ -67,13 +67,14 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _service(arguments: argparse.Namespace) -> "Service":
-    from dfsmn_tts.runtime.voice import BUNDLED_VOICE, Voice
+    from dfsmn_tts.runtime import Voice
+    from dfsmn_tts.runtime.voice_file import find_voice
     from dfsmn_tts.serve.service import Limits, Service
 
     voices: dict[str, Voice] = {}
-    for given in arguments.voice or [str(BUNDLED_VOICE)]:
+    for given in arguments.voice or [str(find_voice(None))]:
         name, _, file = ("", "", given) if Path(given).exists() else given.rpartition("=")
-        path = Path(file)
+        path = find_voice(file)
         name = name or (path.resolve().parent.name if path.stem == "voice" else path.stem)
         if name in voices:
             raise ConfigError(f"two voices are named {name}; name one with --voice NAME=FILE")

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stages = "0 corpus, 1 text, 2 features, 3 align, 4 train, 5 export, 6 synthesize, 7 evaluate"
     parser.add_argument("--stage", type=int, default=0, metavar="N", help=f"start at: {stages}")
     parser.add_argument("--stop-stage", type=int, default=7, metavar="N", help="stop after")
-    start = "adapt this voice file, or bundled, or none (default: bundled, with little audio)"
+    start = "a voice or a checkpoint to adapt, or bundled (the default), or none"
     parser.add_argument("--from", dest="start_from", metavar="VOICE", help=start)
 
 
@@ -42,15 +42,17 @@ def run(arguments: argparse.Namespace) -> None:
 
     from dfsmn_tts.training import distributed, pipeline
     from dfsmn_tts.training.config import load_config
+    from dfsmn_tts.training.data.examples import Examples
     from dfsmn_tts.training.experiment import Experiment
+    from dfsmn_tts.training.starting_point import with_model_of_starting_voice
 
     config, out = load_config(arguments.overrides, experiment_options(arguments)), arguments.out
-    experiment = Experiment(config, arguments.corpus, out / "data", out)
     if not any(each.lstrip("+~").startswith("model") for each in arguments.overrides):
-        experiment.take_model_of_starting_voice()
+        config = with_model_of_starting_voice(config)
+    experiment = Experiment(config, arguments.corpus, out / "data", out)
     pipeline.run(experiment, arguments.stage, arguments.stop_stage)
     if distributed.rank() == 0 and arguments.stop_stage >= 6:
         print(f"Samples are in {experiment.synthesized}")
-    if distributed.rank() == 0 and arguments.stop_stage >= 5 and not config.align.labels:
+    if distributed.rank() == 0 and arguments.stop_stage >= 5 and Examples(experiment).text:
         voice = shlex.quote(str(experiment.voice_file))
         print(f'Speak with it: dfsmn-tts say --voice {voice} "Hello there." -o hello.wav')

@@ -40,7 +40,7 @@ class Questions:
         if not (patterns := [pattern for pattern in patterns if pattern]):
             raise CorpusError(f"{where}: {name} has no pattern")
         if kind == "QS":
-            start = r"\A" * name.startswith("LL-")  # nothing marks the start of the first phone
+            start = r"\A" if name.startswith("LL-") else ""  # nothing marks the first phone's start
             self._binary.append(re.compile("|".join(start + _regex(p) for p in patterns)))
             return
         captures = [capture for capture in _CAPTURES for _ in range(patterns[0].count(capture))]
@@ -67,7 +67,9 @@ def _regex(pattern: str) -> str:
     body = re.escape(pattern.strip("*")).replace(r"\*", ".*?").replace(r"\?", ".")
     if "*" not in pattern:
         return body
-    return r"\A" * (pattern[0] != "*") + body + r"\Z" * (pattern[-1] != "*")
+    start = "" if pattern.startswith("*") else r"\A"
+    end = "" if pattern.endswith("*") else r"\Z"
+    return start + body + end
 
 
 def _number(match: re.Match[str] | None) -> float:

@@ -19,7 +19,8 @@ class Distortion:
         self._f0: list[np.ndarray] = []
 
     def add(self, reference: Frames, predicted: Frames) -> None:
-        error = (predicted - reference).astype(np.float64)
+        filters = np.s_[:, : self._spec.aperiodicity.stop]
+        error = (predicted[filters] - reference[filters]).astype(np.float64)
         self._frames += len(error)
         self._sums += (
             np.linalg.norm(error[:, 1 : self._spec.cepstra], axis=1).sum(),

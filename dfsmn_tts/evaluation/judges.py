@@ -1,4 +1,4 @@
-"""Two pretrained judges of speech: a recogniser, and a predictor of listening scores.
+"""Pretrained judges of speech: a recogniser, and two predictors of listeners' scores.
 
 They need the `judges` extra, and download their weights. Never put one in a loss.
 """
@@ -7,7 +7,6 @@ import contextlib
 import re
 import sys
 from collections.abc import Iterable
-from itertools import compress
 from typing import Any, NamedTuple
 
 import distillmos
@@ -15,29 +14,37 @@ import jiwer
 import numpy as np
 import torch
 import transformers
+from audiobox_aesthetics.model.aes import AesMultiOutput
 
 from dfsmn_tts.audio.io import Samples, resample
 from dfsmn_tts.text import load_front_end
 
 _RATE, _PEAK = 16000, 0.7
+_SILENCE_BEFORE_S, _SILENCE_AFTER_S, _AUDIBLE = 0.06, 0.15, 0.01
+_AESTHETICS_WINDOW_S = 10  # the longest that it was trained on
 _DIGITS = "zero one two three four five six seven eight nine".split()
 
 
+class JudgedClip(NamedTuple):
+    meant: str
+    heard: str
+    enjoyment: float
+    """Content enjoyment (CE), from 1 to 10."""
+    production: float
+    """Production quality (PQ), from 1 to 10."""
+    mos: float
+
+
 class Verdict(NamedTuple):
-    clips: list[tuple[str, str, float]]
-    """What was meant, what was heard, and the predicted MOS."""
+    clips: list[JudgedClip]
 
-    @property
-    def wer_pct(self) -> float:
-        meant, heard, _ = map(list, zip(*self.clips, strict=True))
-        return 100 * jiwer.wer(meant, heard)
+    def cells(self) -> list[str]:
+        """Under `HEADINGS`."""
+        meant, heard, *scores = map(list, zip(*self.clips, strict=True))
+        return [f"{100 * jiwer.wer(meant, heard):.1f}", *(f"{np.mean(s):.2f}" for s in scores)]
 
-    @property
-    def mos(self) -> float:
-        return float(np.mean([score for _, _, score in self.clips]))
 
-    def of(self, chosen: Iterable[bool]) -> "Verdict":
-        return Verdict(list(compress(self.clips, chosen)))
+HEADINGS = ("WER %", "CE", "PQ", "predicted MOS")
 
 
 class Judges:
@@ -55,14 +62,17 @@ class Judges:
         self._recogniser = kind.from_pretrained(name).to(self._type).eval()
         with contextlib.redirect_stdout(sys.stderr):
             self._listener = distillmos.ConvTransformerSQAModel().eval()
+        self._aesthetics = AesMultiOutput.from_pretrained("facebook/audiobox-aesthetics").eval()
+        self._aesthetics.enable_autocast = False
 
     def judge(self, spoken: Iterable[tuple[str, Samples, int]]) -> Verdict:
         """Scores (text, samples, sample rate) triples."""
         return Verdict(
             [
-                (
+                JudgedClip(
                     self._units(text),
                     self._units(self.transcribe(sound, rate)),
+                    *self.predict_aesthetics(sound, rate),
                     self.predict_mos(sound, rate),
                 )
                 for text, sound, rate in spoken
@@ -91,12 +101,31 @@ class Judges:
     def predict_mos(self, samples: Samples, rate: int) -> float:
         return float(self._listener(torch.from_numpy(_levelled(samples, rate))[None]))
 
+    @torch.inference_mode()
+    def predict_aesthetics(self, samples: Samples, rate: int) -> tuple[float, float]:
+        """CE and PQ. The silence at the ends is cut first, since it alone moves a score by 0.15."""
+        speech = torch.from_numpy(_trimmed(_levelled(samples, rate)))
+        windows = speech.tensor_split(-(-len(speech) // (_AESTHETICS_WINDOW_S * _RATE)))
+        outputs = [self._aesthetics({"wav": window[None, None]}) for window in windows]
+
+        def score(axis: str) -> float:
+            scale = self._aesthetics.target_transform[axis]
+            return scale["mean"] + scale["std"] * np.mean([out[axis].item() for out in outputs])
+
+        return score("CE"), score("PQ")
+
 
 def _levelled(samples: Samples, rate: int) -> Samples:
     samples = resample(samples, rate, _RATE)
     return samples * np.float32(_PEAK / np.abs(samples).max())
 
 
+def _trimmed(samples: Samples) -> Samples:
+    audible = np.flatnonzero(np.abs(samples) > _AUDIBLE * _PEAK)
+    first = max(0, audible[0] - round(_SILENCE_BEFORE_S * _RATE))
+    return samples[first : audible[-1] + round(_SILENCE_AFTER_S * _RATE)]
+
+
 def _letters(text: str) -> str:
     spelled = re.sub(r"\d", lambda digit: f" {_DIGITS[int(digit[0])]} ", text.lower())
-    return " ".join(re.findall(r"[a-z']+", spelled))
+    return " ".join(re.findall(r"[a-z']+", spelled.replace("’", "'")))

@@ -24,7 +24,7 @@ COLUMNS = {
     "first_audio_ms": ("first audio ms", ".1f"),
     "text_ahead_phones": ("phones ahead", ".0f"),
     "text_xrt": ("from text, × real time", ".0f"),
-    "refiner_s": ("refiner s", ".0f"),
+    "vocoder_s": ("through the vocoder, s", ".0f"),
     "epochs": ("epochs", ".0f"),
     "learning_rate": ("learning rate", "g"),
     "voice_mb": ("voice MB", ".2f"),
@@ -76,5 +76,7 @@ def results_csv(rows: Sequence[Row]) -> str:
     for row in rows:
         cells = [format(row[name], form.lstrip(",")) for name, (_, form) in COLUMNS.items()]
         # A spreadsheet would run a name that starts like a formula.
-        writer.writerow(["'" * cells[0].startswith(("=", "+", "-", "@")) + cells[0], *cells[1:]])
+        if cells[0].startswith(("=", "+", "-", "@")):
+            cells[0] = "'" + cells[0]
+        writer.writerow(cells)
     return text.getvalue()

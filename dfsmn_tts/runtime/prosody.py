@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,26 +17,11 @@ _RISE_SEMITONES = (-1.0, 7.0)  # from the speaker's mean
 _MAX_RISE_FRAMES = 90
 
 
-class Speech(NamedTuple):
-    """A speaker's habits, as training measured them."""
-
-    log_f0: float
-    cepstra: Sequence[float]
-    """The means over voiced frames."""
-    f0_spread: float
-    duration_spread: float
-    cepstra_spread: Sequence[float] = (1.0,)
-    """Predictions are flatter than speech. These factors on their deviations restore it.
-
-    The last has one for each of `c1` and up, since the finer the detail, the more of it is lost.
-    """
-
-
-def stretch(lengths: NDArray, is_pause: NDArray, spread: float) -> NDArray:
+def stretch(lengths: NDArray, is_pause: NDArray, scale: float) -> NDArray:
     """Widens the differences between the phones of [phones, states], and keeps their total."""
     lengths = np.minimum(lengths, _MAX_STATE_FRAMES)
-    phones = lengths.sum(axis=1) * ~is_pause
-    factors = np.where(is_pause, 1, phones) ** (spread - 1)
+    phones = np.where(is_pause, 0, lengths.sum(axis=1))
+    factors = np.where(is_pause, 1, phones) ** (scale - 1)
     factors *= phones.sum() / (phones * factors).sum()
     return lengths * np.where(is_pause, 1, factors)[:, None]
 
@@ -56,6 +40,14 @@ def thin_out(made: NDArray, heard: NDArray) -> NDArray[np.int64]:
     return np.rint(ends).astype(np.int64) - 1
 
 
+def resample(made: NDArray, heard: NDArray) -> NDArray[np.float64]:
+    """`thin_out` to any length: where among the `made` frames each that is heard falls."""
+    centres = np.interp(np.arange(0.5, heard.sum()), np.cumsum([0, *heard]), np.cumsum([0, *made]))
+    places = (centres - 0.5).clip(0, made.sum() - 1)
+    places[-1] = made.sum() - 1
+    return places
+
+
 def frame_values(values: NDArray, frames: NDArray) -> NDArray[np.float32]:
     """One value for each phone → one for each frame, gliding where it changes."""
     stepped = np.repeat(values.astype(np.float32), frames)
@@ -66,12 +58,12 @@ def frame_values(values: NDArray, frames: NDArray) -> NDArray[np.float32]:
 
 
 def question_rise(
-    tokens: Sequence[Token], phones: Phones, frames: NDArray
+    tokens: Sequence[Token], phones: Phones, frames: NDArray, fade: float
 ) -> tuple[NDArray, NDArray]:
     """For each frame, how far the rise replaces the model's contour, and its log F0 over the mean.
 
-    It runs from the last accented syllable to the end. Read speech has too few questions to
-    learn it from.
+    It runs from the last accented syllable until the voice fades, that many frames before the end.
+    It cannot be learned: read speech has few questions, and the teacher's do not rise.
     """
     edges = np.cumsum([0, *frames])
     content = [number for number, token in enumerate(tokens) if not token.is_function_word]
@@ -79,7 +71,7 @@ def question_rise(
     syllables = tokens[focus].pronunciations[0]
     accented = max(range(len(syllables)), key=lambda number: syllables[number].accent == 1)
     first = phones.tokens.index(focus) + sum(len(s.phones) for s in syllables[:accented])
-    end = edges[-2]
+    end = edges[-2] - min(fade, (edges[-2] - edges[first]) / 2)
     start, time = max(edges[first], end - _MAX_RISE_FRAMES), np.arange(edges[-1])
     low, high = _RISE_SEMITONES
     progress = np.clip((time - start) / (end - start), 0, 1)

@@ -2,14 +2,63 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dfsmn_tts.audio import io
 from dfsmn_tts.files import StrPath
-from dfsmn_tts.text.words import Word
+from dfsmn_tts.text.words import Break, Word, word_fields
+
+
+class TimedPhone(NamedTuple):
+    phone: str
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class TimedWord:
+    """A word as it was said. The fields before `break_after` are those of `text.words.Word`."""
+
+    text: str
+    start: int
+    end: int
+    spoken: str
+    phones: list[str]
+    pinyin: list[str]
+    citation: list[str]
+    break_after: Break
+    timed_phones: list[TimedPhone]
+
+    @classmethod
+    def of(cls, word: Word, timed_phones: list[TimedPhone]) -> "TimedWord":
+        return cls(
+            text=word.text,
+            start=word.start,
+            end=word.end,
+            spoken=word.spoken,
+            phones=word.phones,
+            pinyin=word.pinyin,
+            citation=word.citation,
+            break_after=word.tokens[-1].break_after,
+            timed_phones=timed_phones,
+        )
+
+    @property
+    def start_s(self) -> float:
+        return self.timed_phones[0].start_s
+
+    @property
+    def end_s(self) -> float:
+        return self.timed_phones[-1].end_s
+
+    def as_dict(self) -> dict[str, Any]:
+        """As JSON timings have it."""
+        times = {"start_s": self.start_s, "end_s": self.end_s}
+        phones = [phone._asdict() for phone in self.timed_phones]
+        return {**word_fields(self), **times, "timed_phones": phones}
 
 
 class Mark(NamedTuple):
@@ -28,7 +77,7 @@ class Audio:
     sample_rate: int
     f0_hz: NDArray[np.float32]
     """The pitch of evenly spaced frames, about 5 ms each; zero where unvoiced."""
-    words: list[Word] = field(default_factory=list)
+    words: list[TimedWord] = field(default_factory=list)
     """The words that start here."""
     marks: list[Mark] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""SSML to a script. The markup becomes plain text and notes on it, so that rules see past tags."""
+"""SSML to marked text. The markup becomes plain text and notes on it, so rules see past tags."""
 
 import re
 from array import array
@@ -10,7 +10,7 @@ from xml.parsers import expat
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.runtime import ssml_values
-from dfsmn_tts.runtime.script import Cue, PlacedMark, Script, Settings
+from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, PlacedMark, Settings
 from dfsmn_tts.text import FrontEnd
 from dfsmn_tts.text.words import Break, Token
 
@@ -38,7 +38,7 @@ class _Event(NamedTuple):
     value: float | Break | str
 
 
-def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: float) -> Script:
+def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: float) -> MarkedText:
     if len(source) > MAX_CHARACTERS:
         raise TextError(f"SSML is limited to {MAX_CHARACTERS:,} characters")
     document = _Document(source, front_end, settings, mean_hz)
@@ -48,7 +48,7 @@ def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: flo
     lead_s, _, marks = _between(events, first.start if first else len(document.plain) + 1)
     final_marks: list[PlacedMark] = [] if first else marks
 
-    def cues(marks: list[PlacedMark]) -> Iterator[Cue]:
+    def marked_words(marks: list[PlacedMark]) -> Iterator[MarkedWord]:
         following = first
         while word := following:
             following = next(words, None)
@@ -62,12 +62,12 @@ def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: flo
             if pause_s == 0 and Break.SENTENCE not in punctuation | structure:
                 pause_s, punctuation = None, Break.NONE
             word.tokens[-1].break_after = punctuation | structure
-            yield Cue(word, document.settings_at(start), pause_s, marks)
+            yield MarkedWord(word, document.settings_at(start), pause_s, marks)
             marks = later
         if first:
             final_marks.extend(marks)
 
-    return Script(cues(marks), lead_s, final_marks)
+    return MarkedText(marked_words(marks), lead_s, final_marks)
 
 
 def _between(events: deque[_Event], end: int) -> tuple[float | None, Break, list[PlacedMark]]:
@@ -114,7 +114,8 @@ class _Document:
             parser.Parse(self._bytes, True)
         except expat.ExpatError as error:
             reason = expat.ErrorString(error.code)
-            reason += "; SSML goes inside <speak>" * (not self._bytes.startswith(b"<"))
+            if not self._bytes.startswith(b"<"):
+                reason += "; SSML goes inside <speak>"
             raise self._located(reason, max(0, parser.ErrorByteIndex)) from None
         except TextError as error:
             raise self._located(str(error), self._byte) from None
@@ -174,7 +175,8 @@ class _Document:
         offset = self._offset()
         if self._open[-1].name in _UNSPOKEN:
             return
-        self._silence_s *= not any(map(str.isalnum, text))
+        if any(map(str.isalnum, text)):
+            self._silence_s = 0.0
         if self._source.startswith("&", offset) and len(text) == 1:  # a character reference
             self._append(
                 _SPACE.sub(" ", text), offset, self._source.find(";", offset) + 1 or offset + 1

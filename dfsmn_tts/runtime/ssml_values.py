@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from dfsmn_tts.errors import TextError
-from dfsmn_tts.runtime.script import Settings
+from dfsmn_tts.runtime.marked_text import Settings
 
 MAX_BREAK_S = 60.0
 
@@ -88,7 +88,10 @@ def _pitch(value: str, current: float, default: float, mean_hz: float) -> float:
     number, hz = float(found[1] + found[2]), mean_hz * 2 ** (current / 12)
     if found[3] == "st":
         return current + number
-    hz = hz * (1 + number / 100) if found[3] == "%" else hz * bool(found[1]) + number
+    if found[3] == "%":
+        hz *= 1 + number / 100
+    else:
+        hz = hz + number if found[1] else number  # with a sign, it is a change
     return 12 * math.log2(max(hz, 1) / mean_hz)
 
 

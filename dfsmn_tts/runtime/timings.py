@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.files import StrPath, atomic_path
-from dfsmn_tts.runtime.result import Audio, Mark
-from dfsmn_tts.text.words import Break, Word
+from dfsmn_tts.runtime.result import Audio, Mark, TimedWord
+from dfsmn_tts.text.words import Break
 
 _CAPTION_CHARACTERS = 60
 _ENDINGS = (
@@ -25,25 +25,20 @@ Interval = tuple[float, float, str]
 
 
 class Timings(NamedTuple):
-    words: Sequence[Word]
+    words: Sequence[TimedWord]
     marks: Sequence[Mark]
     duration_s: float
-
-
-def timed_word(word: Word) -> dict[str, Any]:
-    phones = [phone._asdict() for phone in word.timed_phones]
-    return {**word.as_dict(), "start_s": word.start_s, "end_s": word.end_s, "timed_phones": phones}
 
 
 def _json(file: TextIO, timings: Timings) -> None:
     marks = json.dumps([mark._asdict() for mark in timings.marks])
     file.write(f'{{"duration_s": {timings.duration_s}, "marks": {marks}, "words": [')
     for number, word in enumerate(timings.words):
-        file.write(",\n"[number == 0 :] + json.dumps(timed_word(word)))
+        file.write((",\n" if number else "\n") + json.dumps(word.as_dict()))
     file.write("\n]}\n")
 
 
-def _captions(words: Iterable[Word]) -> Iterator[Interval]:
+def _captions(words: Iterable[TimedWord]) -> Iterator[Interval]:
     """A sentence, or as much of one as fits on a line."""
     text, start_s, last = "", math.nan, None
     for word in words:
@@ -53,10 +48,10 @@ def _captions(words: Iterable[Word]) -> Iterator[Interval]:
             text = ""
         if not text:
             start_s = word.start_s
-        ending = word.tokens[-1].break_after
+        ending = word.break_after
         mark = next((mark for kind, mark in _ENDINGS if kind in ending), "")
         space = " " if text and last and last.end < word.start else ""
-        text, last = text + space + typed + mark * (not typed.endswith(mark)), word
+        text, last = text + space + typed.removesuffix(mark) + mark, word
         if Break.SENTENCE in ending:
             yield start_s, word.end_s, text
             text = ""
@@ -103,9 +98,10 @@ def textgrid_lines(tiers: dict[str, Sequence[Interval]], end_s: float) -> Iterat
     for tier, (name, intervals) in enumerate(tiers.items(), 1):
         filled, reached = [], 0.0
         for start, end, label in [*intervals, (end_s, end_s, "")]:
-            filled += [(reached, start, "")] * (start > reached) + [(start, end, label)] * (
-                end > start
-            )
+            if start > reached:
+                filled.append((reached, start, ""))
+            if end > start:
+                filled.append((start, end, label))
             reached = end
         yield f'    item [{tier}]:\n        class = "IntervalTier"\n        name = "{name}"\n'
         yield f"        xmin = 0\n        xmax = {end_s}\n        intervals: size = {len(filled)}\n"

@@ -5,36 +5,42 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from itertools import islice, repeat
 
 from dfsmn_tts.errors import DfsmnError
-from dfsmn_tts.files import StrPath
-from dfsmn_tts.runtime.result import Audio
-from dfsmn_tts.runtime.speaker import Plan, Speaker
+from dfsmn_tts.runtime.chunks import Rendered
+from dfsmn_tts.runtime.plan import UtterancePlan
+from dfsmn_tts.runtime.renderer import Renderer
+from dfsmn_tts.runtime.timeline import Segment
+from dfsmn_tts.runtime.vocoders import Sound
 from dfsmn_tts.runtime.voice_file import VoiceFile
-from dfsmn_tts.text.features import Phones
 
 _UTTERANCES_A_TASK = 6
 
 
 def render_in_processes(
-    voice: StrPath, plans: Iterator[Plan], chunk_size: int, jobs: int
-) -> Iterator[Iterable[Audio]]:
-    """Each plan's chunks, in order. Only a few plans are read ahead, so memory stays bounded."""
-    bare = (plan._replace(phones=Phones([], [], [])) for plan in plans)  # slow to send, and unused
-    waiting: deque[Future[list[list[Audio]]]] = deque()
+    voice: str, segments: Iterator[Segment], chunk_size: int, jobs: int
+) -> Iterator[Rendered]:
+    """In order. Only a few segments are read ahead, so memory stays bounded."""
+    waiting: deque[tuple[list[Segment], Future[list[list[Sound]]]]] = deque()
+
+    def oldest() -> Iterator[Rendered]:
+        task, sounds = waiting.popleft()
+        return zip(task, sounds.result(), strict=True)
+
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        while task := list(islice(bare, _UTTERANCES_A_TASK)):
-            waiting.append(pool.submit(_render, os.fspath(voice), task, chunk_size))
+        while task := list(islice(segments, _UTTERANCES_A_TASK)):
+            plans = [segment.plan for segment in task]
+            waiting.append((task, pool.submit(_render, voice, plans, chunk_size)))
             if len(waiting) > 2 * jobs:
-                yield from waiting.popleft().result()
+                yield from oldest()
         while waiting:
-            yield from waiting.popleft().result()
+            yield from oldest()
     except BrokenProcessPool:
         raise DfsmnError("a worker process was killed; try --jobs 1") from None
     finally:
@@ -54,9 +60,10 @@ def _follow_parent() -> None:
 
 
 @cache
-def _speaker(voice: str) -> Speaker:
-    return Speaker(VoiceFile.read(voice))
+def _renderer(voice: str) -> Renderer:
+    return Renderer(VoiceFile.read(voice))
 
 
-def _render(voice: str, plans: list[Plan], chunk_size: int) -> list[list[Audio]]:
-    return [list(_speaker(voice).render(plan, repeat(chunk_size))) for plan in plans]
+def _render(voice: str, plans: list[UtterancePlan | None], chunk_size: int) -> list[list[Sound]]:
+    sizes = repeat(chunk_size)
+    return [list(_renderer(voice).render(plan, sizes)) if plan else [] for plan in plans]

@@ -10,7 +10,6 @@ import soundfile
 
 from dfsmn_tts.audio.io import Samples, pcm16, resample_stream, wav_header
 from dfsmn_tts.runtime import Audio
-from dfsmn_tts.runtime.timings import timed_word
 from dfsmn_tts.serve.service import Piece, Refusal
 
 MEDIA_TYPES = {
@@ -82,7 +81,7 @@ def with_timings(chunks: Iterable[Audio], longest_s: float) -> Iterator[Piece]:
     answer = {
         "wav": base64.b64encode(wav_header(audio.sample_rate, len(samples)) + samples).decode(),
         "duration_s": audio.duration_s,
-        "words": [timed_word(word) for word in audio.words],
+        "words": [word.as_dict() for word in audio.words],
         "marks": [mark._asdict() for mark in audio.marks],
         "f0_hz": np.rint(audio.f0_hz).astype(int).tolist(),
     }

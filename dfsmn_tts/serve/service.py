@@ -82,8 +82,10 @@ class Service:
         due, heard = time.monotonic() + _NEWCOMER_SLACK_S, False
         while piece := await self._in_turn(due, pieces):
             data, seconds = piece
-            due = (due if heard or not data else time.monotonic()) + seconds * (heard or bool(data))
-            heard = heard or bool(data)
+            if data and not heard:  # its player starts now
+                due, heard = time.monotonic(), True
+            if heard:
+                due += seconds
             if data:
                 yield data
 

@@ -72,7 +72,7 @@ def _fold(typed: str) -> str:
     if plain != typed and (category[0] != "L" or plain[0].isascii() or typed in "µΩ"):
         if category == "Sm" and not plain.isascii():  # ≠ is not =
             return typed
-        return " " * ("⁄" in plain) + "".join(map(_fold, plain))
+        return (" " if "⁄" in plain else "") + "".join(map(_fold, plain))
     return typed
 
 

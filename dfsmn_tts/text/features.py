@@ -1,16 +1,20 @@
 """Linguistic features: one row of numbers for each phone of an utterance, in any language."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text.words import PAUSE, Break, Token
+
+_Classes = Annotated[list[str], Meta(max_length=16)]
+_Window = Annotated[int, Meta(ge=0, le=4)]
 
 
 class Context(NamedTuple):
@@ -42,7 +46,7 @@ class Column(NamedTuple):
     """A field of `Context`, capped at `limit`: one-hot, or else one number from 0 to 1."""
 
     name: str
-    limit: int
+    limit: Annotated[int, Meta(ge=1, le=64)]
     one_hot: bool = False
 
 
@@ -58,12 +62,16 @@ class Phones(NamedTuple):
 class FeatureLayout:
     """The meaning of each input of a model. A voice stores its own."""
 
-    phone_classes: Mapping[str, Sequence[str]]
-    columns: Sequence[Column]
-    phone_window: int = 1
+    phone_classes: Annotated[dict[str, _Classes], Meta(min_length=1, max_length=1000)]
+    columns: Annotated[list[Column], Meta(min_length=1, max_length=200)]
+    phone_window: _Window = 1
     """How many neighbours on each side are given by name."""
-    class_window: int = 2
+    class_window: _Window = 2
     """How many neighbours on each side are given by phonetic class."""
+
+    def __post_init__(self) -> None:
+        if unknown := {column.name for column in self.columns} - set(Context._fields):
+            raise ValueError(f"no feature is named {min(unknown)[:40]!r}")
 
     @classmethod
     def standard(cls, phone_classes: Mapping[str, Sequence[str]], accents: int) -> "FeatureLayout":
@@ -80,14 +88,8 @@ class FeatureLayout:
             ]
         named = {column.name for column in columns}
         columns += [Column(name, 1) for name in Context._fields if name not in named]
-        return cls({PAUSE: ["pause"], **phone_classes}, columns)
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "FeatureLayout":
-        return cls(**{**stored, "columns": [Column(*column) for column in stored["columns"]]})
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        classes = {phone: list(names) for phone, names in phone_classes.items()}
+        return cls({PAUSE: ["pause"], **classes}, columns)
 
     @property
     def size(self) -> int:
@@ -105,7 +107,7 @@ class FeatureLayout:
         parts = (
             _neighbours(identities, ids, self.phone_window),
             _neighbours(classes, ids, self.class_window),
-            capped * scales + (capped == values),
+            np.where(values >= 0, capped == values, capped * scales),
         )
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
@@ -122,9 +124,9 @@ class FeatureLayout:
 
     @cached_property
     def _column_tables(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
-        """For each input: its field, its cap, the value that it marks, and its scale."""
+        """For each input: its field, its cap, the value that it marks (or -1), and its scale."""
         inputs = [
-            (Context._fields.index(name), limit, value, 0 if one_hot else 1 / limit)
+            (Context._fields.index(name), limit, value, 1 / limit)
             for name, limit, one_hot in self.columns
             for value in (range(limit + 1) if one_hot else [-1])
         ]
@@ -148,48 +150,57 @@ def describe(tokens: Sequence[Token], pauses: Sequence[bool]) -> Phones:
     for number, (first, end) in enumerate(pairwise([0, *ends, len(tokens)])):
         is_last = end == len(tokens)
         closing = tokens[end - 1].break_after
-        phrase = (
-            Break.SENTENCE in closing or (is_last and not closing),
-            Break.QUESTION in closing,
-            Break.EXCLAMATION in closing,
-            number,
-        )
-        _add_phrase(phones, tokens, first, end, phrase)
+        ends_sentence = Break.SENTENCE in closing or (is_last and not closing)
+        of_phrase: dict[str, int] = {
+            "phrase_ends_sentence": ends_sentence,
+            "phrase_ends_question": Break.QUESTION in closing,
+            "phrase_ends_exclamation": Break.EXCLAMATION in closing,
+            "phrases_done": number,
+        }
+        _add_phrase(phones, tokens, first, end, of_phrase)
         if is_last or pauses[end - 1]:
             phones.names.append(PAUSE)
             phones.tokens.append(-1)
             phones.contexts.append(
-                Context(break_before=is_last or bool(closing), phrase_ends_sentence=phrase[0])
+                Context(break_before=is_last or bool(closing), phrase_ends_sentence=ends_sentence)
             )
     return phones
 
 
 def _add_phrase(
-    phones: Phones, tokens: Sequence[Token], first: int, end: int, phrase: tuple[int, ...]
+    phones: Phones, tokens: Sequence[Token], first: int, end: int, of_phrase: dict[str, int]
 ) -> None:
-    accents = [s.accent + 1 for token in tokens[first:end] for s in token.pronunciations[0]]
-    around = [0, *accents, 0]
-    done = 0
+    # With a zero at each end, for the neighbours that the outer syllables lack.
+    accents = [0, *(s.accent + 1 for t in tokens[first:end] for s in t.pronunciations[0]), 0]
+    done, syllables_in_phrase = 0, len(accents) - 2
     for number in range(first, end):
-        token = tokens[number]
-        word = (
-            token.is_function_word,
-            number > first and tokens[number - 1].is_function_word,
-            number + 1 < end and tokens[number + 1].is_function_word,
-            number == 0 or bool(tokens[number - 1].break_after),
-            number + 1 == len(tokens) or bool(token.break_after),
-            number - first,
-            end - 1 - number,
-            *phrase,
-        )
-        syllables = token.pronunciations[0]
+        token, syllables = tokens[number], tokens[number].pronunciations[0]
+        of_word: dict[str, int] = {
+            "function_word": token.is_function_word,
+            "previous_function_word": number > first and tokens[number - 1].is_function_word,
+            "next_function_word": number + 1 < end and tokens[number + 1].is_function_word,
+            "break_before": number == 0 or bool(tokens[number - 1].break_after),
+            "break_after": number + 1 == len(tokens) or bool(token.break_after),
+            "phrase_words_done": number - first,
+            "phrase_words_to_go": end - 1 - number,
+            **of_phrase,
+        }
         for place, (names, _) in enumerate(syllables):
-            stress = (around[done + 1], around[done], around[done + 2])
-            syllable = (place, len(syllables) - 1 - place, done, len(accents) - 1 - done, *word)
             phones.names.extend(names)
             phones.tokens.extend([number] * len(names))
             phones.contexts.extend(
-                Context._make((*stress, n, len(names) - 1 - n, *syllable))
-                for n in range(len(names))
+                Context(
+                    previous_accent=accents[done],
+                    accent=accents[done + 1],
+                    next_accent=accents[done + 2],
+                    syllable_phones_done=phone,
+                    syllable_phones_to_go=len(names) - 1 - phone,
+                    word_syllables_done=place,
+                    word_syllables_to_go=len(syllables) - 1 - place,
+                    phrase_syllables_done=done,
+                    phrase_syllables_to_go=syllables_in_phrase - 1 - done,
+                    **of_word,
+                )
+                for phone in range(len(names))
             )
             done += 1

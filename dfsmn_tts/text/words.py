@@ -1,6 +1,5 @@
 """What a front end makes of text, in any language."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
@@ -49,18 +48,12 @@ class Token:
     break_after: Break = Break.NONE
     opens_clause: bool = False
     """A speaker may take a breath before it."""
-    notation: Sequence[str] = ()
-    """The syllables as the language writes them, where the phones do not show that."""
+    pinyin: Sequence[str] = ()
+    """In Mandarin, the syllables as they are written, which the phones do not show."""
 
     @property
     def phones(self) -> list[str]:
         return [phone for syllable in self.pronunciations[0] for phone in syllable.phones]
-
-
-class TimedPhone(NamedTuple):
-    phone: str
-    start_s: float
-    end_s: float
 
 
 @dataclass(slots=True)
@@ -71,15 +64,37 @@ class Word:
     start: int
     end: int
     tokens: list[Token]
-    start_s: float = math.nan
-    """Seconds from the start of the audio; set when the word is spoken."""
-    end_s: float = math.nan
-    timed_phones: list[TimedPhone] = field(default_factory=list)
+    citation: list[str] = field(default_factory=list)
+    """In Mandarin, a syllable for each hanzi of the normalised word, before sandhi and erhua."""
 
-    def as_dict(self) -> dict[str, Any]:
-        """The word as `phonemes --json` prints it. A language adds its own fields."""
-        return {"text": self.text, "start": self.start, "end": self.end}
+    @property
+    def spoken(self) -> str:
+        return " ".join(token.spoken for token in self.tokens)
+
+    @property
+    def phones(self) -> list[str]:
+        """Each syllable's nucleus ends in the digit of its stress or tone."""
+        syllables = (syllable for token in self.tokens for syllable in token.pronunciations[0])
+        return [phone for syllable in syllables for phone in self.marked_phones(syllable)]
+
+    @property
+    def pinyin(self) -> list[str]:
+        """In Mandarin, the syllables as spoken."""
+        return [syllable for token in self.tokens for syllable in token.pinyin]
+
+    @staticmethod
+    def marked_phones(syllable: Syllable) -> Sequence[str]:
+        """How the word's language writes a syllable's phones."""
+        return syllable.phones
 
     def transcription(self) -> str:
         """The word's sounds on one line, in the language's usual notation."""
-        return " ".join(phone for token in self.tokens for phone in token.phones)
+        return " ".join(self.pinyin or self.phones)
+
+
+def word_fields(word: Any) -> dict[str, Any]:
+    """A word, timed or not, as JSON has it. Only Mandarin's have the last two."""
+    names = ["text", "start", "end", "spoken", "phones"]
+    if word.pinyin:
+        names += ["pinyin", "citation"]
+    return {name: getattr(word, name) for name in names}

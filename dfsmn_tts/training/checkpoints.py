@@ -1,13 +1,19 @@
-"""Checkpoints hold only tensors and plain values, and are replaced atomically."""
+"""How every training loop resumes. Checkpoints hold only tensors and plain values."""
 
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
 from dfsmn_tts.files import write_bytes
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> Any: ...
+
+    def load_state_dict(self, state_dict: Any, /) -> Any: ...
 
 
 def write_tensors(path: Path, value: Any) -> None:
@@ -20,11 +26,11 @@ def read_tensors(path: Path) -> Any:
     return torch.load(path, map_location="cpu", weights_only=True)
 
 
-def save(path: Path, parts: Sequence[Any], progress: Any) -> None:
+def save(path: Path, parts: Sequence[Stateful], progress: Any) -> None:
     write_tensors(path, (progress, [part.state_dict() for part in parts]))
 
 
-def load(path: Path, parts: Sequence[Any]) -> Any:
+def load(path: Path, parts: Sequence[Stateful]) -> Any:
     """Restores the parts and returns the progress, or `None` if there is no checkpoint yet."""
     if not path.exists():
         return None
@@ -32,3 +38,7 @@ def load(path: Path, parts: Sequence[Any]) -> Any:
     for part, state in zip(parts, states, strict=True):
         part.load_state_dict(state)
     return progress
+
+
+def read_progress(path: Path) -> Any:
+    return read_tensors(path)[0] if path.exists() else None

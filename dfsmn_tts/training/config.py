@@ -1,185 +1,163 @@
-"""The settings of an experiment: composed by Hydra from `conf/`, typed by these classes."""
+"""The settings of an experiment: composed by Hydra from `conf/`, checked by these types."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import Any, cast
+from typing import Annotated, Any, Literal
 
+import msgspec
 from hydra import compose, initialize_config_module
-from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
-from omegaconf import MISSING, OmegaConf
+from msgspec import Meta, Struct
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from dfsmn_tts.audio.parameters import ALL_PASS
-from dfsmn_tts.audio.world import TRACKERS
+from dfsmn_tts.audio.world import Tracker
 from dfsmn_tts.errors import ConfigError
 from dfsmn_tts.text import LANGUAGES
 
-
-@dataclass
-class CorpusConfig:
-    language: str = MISSING
-    url: str | None = MISSING  # a tar archive, fetched if the corpus folder does not exist
-    sha256: str | None = MISSING
-    valid: int | None = MISSING  # sentences held out; null is 3%, at most 100
-    test: int | None = MISSING
-    min_minutes: float = MISSING
-    lexicon: str | None = MISSING  # a file of pronunciations, which the voice then carries
+Count = Annotated[int, Meta(ge=1)]
+Whole = Annotated[int, Meta(ge=0, lt=2**31)]
+Positive = Annotated[float, Meta(gt=0)]
+Weight = Annotated[float, Meta(ge=0)]
+Hz = Annotated[float, Meta(ge=20, le=2000)]
 
 
-@dataclass
-class FeaturesConfig:
-    sample_rate: int | None = MISSING  # null follows the recordings
-    cepstra: int = MISSING
-    f0_tracker: str = MISSING
-    f0_range: list[float] | None = MISSING  # [low, high] in Hz; null finds it from the speaker
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
 
 
-@dataclass
-class AlignConfig:
-    states: int = MISSING  # for each phone
-    iterations: int = MISSING
-    components: int = MISSING  # Gaussians for each state
-    max_minutes: float = MISSING  # of audio that the HMMs are trained on
-    drop_mismatches: bool = MISSING  # clips whose transcript does not fit their audio
-    labels: str | None = MISSING  # a folder of HTS labels, used in place of our text and aligner
-    questions: str | None = MISSING  # the question file for those labels
+def _require_one_of(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name}={value}; it takes {', '.join(map(str, choices))}")
 
 
-@dataclass
-class ModelConfig:
+class CorpusConfig(Section, frozen=True):
+    language: str
+    url: str | None  # a tar archive, fetched if the corpus folder does not exist
+    sha256: str | None
+    valid: Count | None  # sentences held out; null is 3%, at most 100
+    test: Count | None
+    min_minutes: Weight
+    lexicon: str | None  # a file of pronunciations, which the voice then carries
+
+    def __post_init__(self) -> None:
+        _require_one_of("language", self.language, LANGUAGES)
+
+
+class FeaturesConfig(Section, frozen=True):
+    sample_rate: int | None  # null follows the recordings
+    cepstra: Annotated[int, Meta(ge=20, le=80)]
+    f0_tracker: Tracker  # for the recordings that have no .f0 file
+    f0_range: tuple[Hz, Hz] | None  # null finds it from the speaker
+
+    def __post_init__(self) -> None:
+        _require_one_of("sample_rate", self.sample_rate, (None, *ALL_PASS))
+        if self.f0_range and self.f0_range[0] >= self.f0_range[1]:
+            raise ValueError("f0_range takes [low,high] in Hz")
+
+
+class AlignConfig(Section, frozen=True):
+    states: Annotated[int, Meta(ge=1, le=5)]  # for each phone
+    iterations: Count
+    components: Literal[1, 2, 4, 8, 16]  # Gaussians for each state
+    max_minutes: Positive  # of audio that the HMMs are trained on
+    other_pronunciations: bool  # the speaker may have used any that a word has
+    drop_mismatches: bool  # clips whose transcript does not fit their audio
+    labels: str | None  # a folder of HTS labels, used in place of our text and aligner
+    questions: str | None  # the question file for those labels
+
+    def __post_init__(self) -> None:
+        if (self.labels is None) != (self.questions is None):
+            raise ValueError("HTS labels and their question file go together")
+
+
+class ModelConfig(Section, frozen=True):
     """Each network is a `kind` from `training.networks.KINDS`, and that class's arguments."""
 
-    name: str = MISSING
-    width: float = MISSING  # scales the layer sizes of the encoder and decoder
-    frames_per_step: int = MISSING
-    duration: dict[str, Any] = MISSING
-    encoder: dict[str, Any] | None = MISSING
-    decoder: dict[str, Any] = MISSING
+    name: str
+    width: Positive  # scales the layer sizes of the encoder and decoder
+    frames_per_step: Annotated[int, Meta(ge=1, le=64)]
+    duration: dict[str, Any]
+    encoder: dict[str, Any] | None
+    decoder: dict[str, Any]
 
 
-@dataclass
-class TrainConfig:
-    epochs: int = MISSING
-    batch_size: int = MISSING  # sentences
-    learning_rate: float = MISSING  # at the peak of the one cycle
-    weight_decay: float = MISSING
-    clip_norm: float = MISSING
-    seed: int = MISSING
-    accelerator: str = MISSING
-    precision: str = MISSING  # auto is bf16-mixed where the hardware has it
-    start_from: str | None = MISSING  # a voice file, bundled, none, or auto
+class TrainConfig(Section, frozen=True):
+    """The first half of stage 4, and what both halves share."""
+
+    epochs: Count | None  # null is 30, or 2 to adapt a voice of this language through the vocoder
+    batch_size: Count  # sentences
+    learning_rate: Positive  # at the peak of the one cycle
+    weight_decay: Weight
+    clip_norm: Positive
+    seed: Whole
+    accelerator: Literal["auto", "cpu", "cuda", "mps"]
+    precision: Literal["auto", "32-true", "bf16-mixed"]  # auto is bf16 where the hardware has it
+    start_from: str | None  # a voice, a checkpoint, bundled, none, or auto
 
 
-@dataclass
-class RefinerConfig:
-    steps: int = MISSING  # 0 trains none
-    batch_size: int = MISSING  # half-second crops
-    learning_rate: float = MISSING
-    anchor: float = MISSING  # the weight of the distance from the recording's mel spectrogram
-    envelope_penalty: float = MISSING  # the weight of the squared correction to the cepstra
-    noise_penalty: float = MISSING  # the same for the gain on the noise
-    hidden: int = MISSING
-    blocks: int = MISSING
-    noise_cepstra: int = MISSING
-    max_minutes: float = MISSING  # of audio that it is trained on
+class VocoderConfig(Section, frozen=True):
+    """The second half of stage 4."""
+
+    steps: Whole  # with 0, the voice speaks WORLD's parameters
+    batch_s: Annotated[float, Meta(gt=0, le=3600)]  # of whole sentences
+    learning_rate: Positive
+    adversarial_weight: Weight
+    adversarial_share: Annotated[float, Meta(ge=0, le=1)]  # of the steps, at the end
+    hidden: Annotated[int, Meta(ge=3, le=4096)]  # of the network that predicts the envelopes
+    blocks: Annotated[int, Meta(ge=1, le=32)]
 
 
-@dataclass
-class ExportConfig:
-    int8: bool = MISSING
-    post_filter: float = MISSING  # sharpens beyond the speaker's own spread; 1 turns it off
-    widen_durations: bool = MISSING  # restores their spread, as is always done for the pitch
+class ExportConfig(Section, frozen=True):
+    int8: bool
+    post_filter: Annotated[float, Meta(gt=0, le=10)]  # only with vocoder.steps=0; 1 turns it off
+    widen_durations: bool  # makes them vary as much as the speaker's, as is always done for pitch
 
 
-@dataclass
-class CompareConfig:
-    models: list[str] = MISSING  # each a model's name, with any overrides after spaces
-    seeds: list[int] = MISSING
-    repeated: list[str] | None = MISSING  # the models that get more than one seed; null is all
-    learning_rates: list[float] = MISSING  # each family tries these, and keeps its best
-    probe_epochs: int = MISSING  # the length of those trials
-    cluster: str | None = MISSING  # slurm or local, through submitit; null is a pool of processes
-    submitit: dict[str, Any] = MISSING  # for its `update_parameters`
+class CompareConfig(Section, frozen=True):
+    models: list[str]  # each a model's name, with any overrides after spaces
+    seeds: list[Whole]
+    repeated: list[str] | None  # the models that get more than one seed; null is all
+    learning_rates: list[Positive]  # each family tries these, and keeps its best
+    probe_epochs: Count  # the length of those trials
+    cluster: Literal["slurm", "local"] | None  # through submitit; null is a pool of processes
+    submitit: dict[str, Any]  # for its `update_parameters`
 
 
-@dataclass
-class Config:
-    corpus: CorpusConfig = field(default_factory=CorpusConfig)
-    features: FeaturesConfig = field(default_factory=FeaturesConfig)
-    align: AlignConfig = field(default_factory=AlignConfig)
-    model: ModelConfig = field(default_factory=ModelConfig)
-    train: TrainConfig = field(default_factory=TrainConfig)
-    refiner: RefinerConfig = field(default_factory=RefinerConfig)
-    export: ExportConfig = field(default_factory=ExportConfig)
-    compare: CompareConfig = field(default_factory=CompareConfig)
-    lookahead_ms: int | None = None  # of the decoder; null is as the model defines it
-    jobs: int | None = None  # processor cores to use; null is all
+class Config(Section, frozen=True):
+    corpus: CorpusConfig
+    features: FeaturesConfig
+    align: AlignConfig
+    model: ModelConfig
+    train: TrainConfig
+    vocoder: VocoderConfig
+    export: ExportConfig
+    compare: CompareConfig
+    lookahead_ms: Whole | None  # of the decoder; null is as the model defines it
+    jobs: Count | None  # processor cores to use; null is all
 
     @property
     def label(self) -> str:
         """The model's name in tables."""
-        name = self.model.name + "_hts" * bool(self.align.labels)
+        name = self.model.name
         return name if self.lookahead_ms is None else f"{name}@{self.lookahead_ms}ms"
-
-
-ConfigStore.instance().store("schema", Config)
-
-_CHOICES: dict[str, Sequence[Any]] = {
-    "corpus.language": LANGUAGES,
-    "features.sample_rate": (None, *ALL_PASS),
-    "features.cepstra": range(20, 81),
-    "features.f0_tracker": TRACKERS,
-    "align.states": range(1, 6),
-    "align.components": (1, 2, 4, 8, 16),
-    "train.accelerator": ("auto", "cpu", "cuda", "mps"),
-    "train.precision": ("auto", "32-true", "bf16-mixed"),
-    "compare.cluster": (None, "slurm", "local"),
-    "train.seed": range(2**31),
-    "refiner.steps": range(10**7 + 1),
-    "refiner.hidden": range(3, 4097),
-    "refiner.noise_cepstra": range(1, 81),
-}
-_POSITIVE = (
-    *("corpus.valid", "corpus.test", "align.iterations", "align.max_minutes", "model.width"),
-    *("model.frames_per_step", "train.epochs", "train.batch_size", "train.learning_rate"),
-    *("train.clip_norm", "export.post_filter", "jobs", "refiner.batch_size"),
-    *("refiner.learning_rate", "refiner.blocks", "refiner.max_minutes", "compare.probe_epochs"),
-)
-_NOT_NEGATIVE = (
-    *("train.weight_decay", "lookahead_ms"),
-    *("refiner.anchor", "refiner.envelope_penalty", "refiner.noise_penalty"),
-)
 
 
 def load_config(overrides: Sequence[str] = (), options: Mapping[str, str] | None = None) -> Config:
     """The defaults with `key=value` overrides and literal `options`, checked before any work."""
     try:
         with initialize_config_module("dfsmn_tts.conf", version_base="1.3"):
-            config = cast(Config, OmegaConf.to_object(compose("config", list(overrides))))
+            fields: Any = OmegaConf.to_container(compose("config", list(overrides)), resolve=True)
     except (HydraException, OmegaConfBaseException) as error:
         raise ConfigError(f"bad setting: {_one_line(error)}") from None
     for key, text in (options or {}).items():
-        group, name = key.split(".")
-        setattr(getattr(config, group), name, text)
-    for key, choices in _CHOICES.items():
-        if (value := attrgetter(key)(config)) not in choices:
-            spans = isinstance(choices, range)
-            allowed = f"{choices[0]} to {choices[-1]}" if spans else ", ".join(map(str, choices))
-            raise ConfigError(f"bad setting: {key}={value}; it takes {allowed}")
-    for key in _POSITIVE:
-        if (value := attrgetter(key)(config)) is not None and not value > 0:
-            raise ConfigError(f"bad setting: {key}={value}; it must be above zero")
-    for key in _NOT_NEGATIVE:
-        if not (attrgetter(key)(config) or 0) >= 0:
-            raise ConfigError(f"bad setting: {key} must not be negative")
-    if (config.align.labels is None) != (config.align.questions is None):
-        raise ConfigError("HTS labels and their question file go together")
-    f0 = config.features.f0_range
-    if f0 is not None and not (len(f0) == 2 and 20 <= f0[0] < f0[1] <= 2000):
-        raise ConfigError(f"bad setting: features.f0_range={f0}; it takes [low,high] in Hz")
-    return config
+        section, name = key.split(".")
+        fields[section][name] = text
+    try:
+        return msgspec.convert(fields, Config, strict=False)
+    except msgspec.ValidationError as error:
+        reason, _, place = str(error).partition(" - at `$.")
+        raise ConfigError(f"bad setting: {place.rstrip('`') or 'config'}: {reason}") from None
 
 
 def _one_line(error: Exception) -> str:

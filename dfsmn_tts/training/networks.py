@@ -20,7 +20,7 @@ from dfsmn_tts.models import (
 )
 from dfsmn_tts.models.acoustic import NetworkFactory
 from dfsmn_tts.models.recurrent import CELLS
-from dfsmn_tts.text.positions import position_size
+from dfsmn_tts.text.positions import PositionLayout
 from dfsmn_tts.training.config import Config
 
 KINDS: dict[str, Callable[..., Network]] = {
@@ -44,7 +44,7 @@ def build_model(config: Config, feature_size: int, states: int, frame_size: int)
     return AcousticModel(
         feature_size,
         states,
-        position_size(states),
+        PositionLayout(states).size,
         frame_size,
         duration=_factory(model.duration, 1.0),
         decoder=_factory(decoder, model.width),

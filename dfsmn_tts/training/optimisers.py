@@ -1,13 +1,16 @@
-"""The optimiser and the learning-rate schedule that every network trains with."""
+"""The optimisers and the learning-rate schedule that every network trains with."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import nn
+from torch.optim import lr_scheduler
+
+from dfsmn_tts.training.muon import Muon
 
 _WARM_UP = 0.1  # of all steps
+_SMALLEST_MATRIX = 9
 
 
 def adamw(parameters: Iterable[nn.Parameter], rate: float, decay: float) -> torch.optim.AdamW:
@@ -20,15 +23,25 @@ def adamw(parameters: Iterable[nn.Parameter], rate: float, decay: float) -> torc
     return torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=decay, fused=True)
 
 
-def one_cycle(optimiser: torch.optim.Optimizer, steps: int) -> torch.optim.lr_scheduler.LambdaLR:
+def muon_and_adamw(model: nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:
+    """Muon for the matrices, and AdamW for the rest."""
+
+    def is_matrix(weight: nn.Parameter) -> bool:
+        return weight.ndim == 2 and min(weight.shape) >= _SMALLEST_MATRIX
+
+    matrices = [weight for weight in model.parameters() if is_matrix(weight)]
+    others = adamw((weight for weight in model.parameters() if not is_matrix(weight)), rate, decay)
+    return [others, Muon(matrices, rate, decay)] if matrices else [others]
+
+
+def one_cycle(
+    optimiser: torch.optim.Optimizer, steps: int, warm_up: float = _WARM_UP
+) -> lr_scheduler.LRScheduler:
     """A linear rise to the optimiser's rate, then a cosine fall to zero."""
-
-    def factor(step: int) -> float:
-        rise = (step + 1) / (_WARM_UP * steps)
-        fall = max(0.0, step / steps - _WARM_UP) / (1 - _WARM_UP)
-        return min(rise, (1 + math.cos(math.pi * fall)) / 2)
-
-    return torch.optim.lr_scheduler.LambdaLR(optimiser, factor)
+    rising = max(1, round(warm_up * steps))
+    rise = lr_scheduler.LinearLR(optimiser, 1 / rising, total_iters=rising)
+    fall = lr_scheduler.CosineAnnealingLR(optimiser, max(1, steps - rising))
+    return lr_scheduler.SequentialLR(optimiser, [rise, fall], [rising])
 
 
 def has_fast_bf16(device_type: str) -> bool:

@@ -1,80 +1,47 @@
-"""Runs the stages in order. A stage reruns when its inputs or its settings have changed."""
+"""Runs the stages in order. A stage reruns when its inputs, settings or version have changed."""
 
 import logging
-import pkgutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 import filelock
-import yaml
+import msgspec
 
 from dfsmn_tts.corpus.audio_index import EXPERIMENT_MARK
 from dfsmn_tts.errors import ConfigError, TrainingError
-from dfsmn_tts.files import write_text
+from dfsmn_tts.files import write_bytes
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.training import distributed
-from dfsmn_tts.training.experiment import Experiment, fingerprint, read_json, write_json
+from dfsmn_tts.training.data.storage import fingerprint, read_json, write_json
+from dfsmn_tts.training.experiment import Experiment
+from dfsmn_tts.training.stages import (
+    align,
+    corpus,
+    evaluate,
+    export,
+    features,
+    synthesize,
+    text,
+    train,
+)
+from dfsmn_tts.training.stages.stage import Stage
+from dfsmn_tts.training.starting_point import is_checkpoint, starting_point
 
 log = logging.getLogger(__name__)
 
-
-class Stage(NamedTuple):
-    """`reads` and `writes` name attributes of `Experiment`."""
-
-    name: str
-    function: str
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
-    always: bool = False
-    """For a stage that is quick, and that looks for changes outside the experiment."""
-
-
-_DATA = ("clips_file", "text_file", "features_file")
-_VOICE = ("examples_file", "voice_file")
-STAGES = (
-    Stage("corpus", "prepare:prepare_corpus", ("config.corpus",), ("clips_file",), always=True),
-    Stage("text", "prepare:prepare_text", ("clips_file",), ("text_file",), always=True),
-    Stage(
-        "features",
-        "prepare:extract_features",
-        ("config.features", "clips_file"),
-        ("features_file",),
-        always=True,
-    ),
-    Stage(
-        "align",
-        "align.stage:align_corpus",
-        ("config.align", "label_files", *_DATA),
-        ("examples_file", "textgrids"),
-    ),
-    Stage(
-        "train",
-        "fit:train_model",
-        (
-            "config.model",
-            "config.lookahead_ms",
-            "config.train",
-            "config.refiner",
-            "examples_file",
-            "starting_voice",
-        ),
-        ("model_file",),
-    ),
-    Stage(
-        "export",
-        "export:export_voice",
-        ("config.export", "examples_file", "model_file"),
-        ("voice_file",),
-    ),
-    Stage("synthesize", "assess:synthesize_test_set", _VOICE, ("synthesized",)),
-    Stage("evaluate", "assess:evaluate", (*_VOICE, "model_file"), ("scores_file", "results_file")),
+STAGES: tuple[Stage, ...] = (
+    corpus.STAGE,
+    text.STAGE,
+    features.STAGE,
+    align.STAGE,
+    train.STAGE,
+    export.STAGE,
+    synthesize.STAGE,
+    evaluate.STAGE,
 )
-LAST_DATA_STAGE, _TRAINING = 3, 4
+LAST_DATA_STAGE, TRAIN, SYNTHESIZE, EVALUATE = 3, 4, 6, 7
 _OWN_NAMES = (
     "data",
     "config.yaml",
@@ -95,18 +62,18 @@ def run(experiment: Experiment, first: int = 0, last: int = len(STAGES) - 1) -> 
         raise ConfigError(
             f"cannot run stages {first} to {last}; they go from 0 to {len(STAGES) - 1}"
         )
-    if last >= _TRAINING:  # the stages before it need no torch
+    if last >= TRAIN:  # the stages before it need no torch
         from dfsmn_tts.training.networks import check_model
 
         check_model(experiment.config)
-    if experiment.config.train.start_from != "auto" and experiment.starting_voice:
-        VoiceFile.read(experiment.starting_voice)
+    if (start := starting_point(experiment.config)) and not is_checkpoint(start):
+        VoiceFile.read(start)
     with distributed.process_group():
         if distributed.rank() == 0:
             with locked(experiment.out):
                 run_stages(experiment, first, last)
-        elif first <= _TRAINING <= last and distributed.decided_by_first():
-            _function(STAGES[_TRAINING])(experiment)
+        elif first <= TRAIN <= last and distributed.decided_by_first():
+            STAGES[TRAIN].run(experiment)
 
 
 def run_stages(experiment: Experiment, first: int, last: int) -> None:
@@ -116,12 +83,12 @@ def run_stages(experiment: Experiment, first: int, last: int) -> None:
         if not _is_current(experiment, number):
             raise TrainingError(
                 f"stage {number} ({STAGES[number].name}) has not run in {experiment.out} with "
-                f"these settings; start with --stage {number}"
+                f"these settings and this release; start with --stage {number}"
             )
     for number in range(first, last + 1):
         _run_stage(experiment, number)
         if number == first:  # only now is it sure that this is the folder's own corpus
-            write_text(experiment.out / "config.yaml", yaml.safe_dump(asdict(experiment.config)))
+            write_bytes(experiment.out / "config.yaml", msgspec.yaml.encode(experiment.config))
 
 
 def is_finished(experiment: Experiment, first: int, last: int) -> bool:
@@ -149,7 +116,7 @@ def locked(folder: Path) -> Iterator[None]:
 def _run_stage(experiment: Experiment, number: int) -> None:
     stage, stamp = STAGES[number], _stamp_file(experiment, number)
     needed = stage.always or not _is_current(experiment, number)
-    if number == _TRAINING:
+    if number == TRAIN:
         distributed.decided_by_first(needed)
     log.info("stage %d, %s%s", number, stage.name, "" if needed else ": up to date")
     if not needed:
@@ -158,28 +125,23 @@ def _run_stage(experiment: Experiment, number: int) -> None:
     stamp.parent.mkdir(exist_ok=True)
     if not stage.always:  # whose one file is replaced atomically
         stamp.unlink(missing_ok=True)
-    _function(stage)(experiment)
+    stage.run(experiment)
     seconds = round(time.perf_counter() - started, 1)
     write_json(stamp, {"inputs": _inputs(experiment, stage), "seconds": seconds})
     log.info("stage %d took %.0f s", number, seconds)
-
-
-def _function(stage: Stage) -> Callable[[Experiment], None]:
-    """Imported only now, since Lightning takes seconds."""
-    return pkgutil.resolve_name(f"{__package__}.{stage.function}")
 
 
 def _is_current(experiment: Experiment, number: int) -> bool:
     stage, stamp = STAGES[number], _stamp_file(experiment, number)
     return (
         stamp.exists()
-        and all(getattr(experiment, name).exists() for name in stage.writes)
+        and all(path.exists() for path in stage.writes(experiment))
         and read_json(stamp)["inputs"] == _inputs(experiment, stage)
     )
 
 
 def _inputs(experiment: Experiment, stage: Stage) -> str:
-    return fingerprint(*(attrgetter(name)(experiment) for name in stage.reads))
+    return fingerprint(stage.version, *stage.reads(experiment))
 
 
 def _stamp_file(experiment: Experiment, number: int) -> Path:

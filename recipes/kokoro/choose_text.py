@@ -1,6 +1,6 @@
 """Prints what the teacher reads: everyday sentences, a novel's, numbers, words and letters.
 
-The order is random, so a corpus that is cut short still has every kind.
+The order is random, so a corpus that is stopped early still has every kind.
 """
 
 import argparse

@@ -13,6 +13,7 @@ shift
 questions=$corpus/etc/questions-radio_dnn_416.hed
 if [ -d "$corpus/hts" ] && [ -f "$questions" ]; then
   "$root/scripts/run" train "$corpus" --out "$root/exp/slt_hts" --labels "$corpus/hts" \
-    --questions "$questions" corpus=slt_arctic refiner.steps=0 export.int8=false "$@"
+    --questions "$questions" corpus=slt_arctic features.f0_tracker=dio vocoder.steps=0 \
+    export.int8=false "$@"
   tail -n +2 "$root/exp/slt_hts/results.csv" >>"$root/exp/slt_comparison/results.csv"
 fi

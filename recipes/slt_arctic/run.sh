@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the bundled voice on CMU ARCTIC slt, which it downloads unless given --corpus.
+# Trains a voice on CMU ARCTIC slt, which it downloads unless given --corpus.
 # Usage: run.sh [--stage N] [--stop-stage N] [--corpus DIR] [--out DIR] [key=value …]
 set -euo pipefail
 . "$(dirname "$0")/../train.sh"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Rebuilds the polyphone model in dfsmn_tts/assets/zh, and RESULTS.md.
-# Usage: run.sh CPP CSMSC_LABELS
+# Rebuilds the polyphone model in exp/text_zh.
+# With --install, it replaces the bundled one, and RESULTS.md.
+# Usage: run.sh CPP CSMSC_LABELS [--install]
 # CPP is the folder of dev.sent and dev.lb from g2pM. CSMSC's label file only measures.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -9,4 +10,4 @@ here=$(cd "$(dirname "$0")" && pwd)
 cpp=${1:?give the folder of CPP} labels=${2:?give the label file of CSMSC}
 environment .venv all
 python -m dfsmn_tts.training.text.mandarin --cpp "$cpp" --csmsc "$labels" \
-  --work "$root/exp/text_zh" --results "$here/RESULTS.md"
+  --work "$root/exp/text_zh" ${3:+"$3" "$here/RESULTS.md"}

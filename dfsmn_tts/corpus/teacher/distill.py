@@ -48,7 +48,7 @@ def distill(voice: str, text_file: Path, out: Path, teacher_folder: Path | None,
 
     def speak(line: Line) -> None:
         samples, f0_hz = teacher.read(line.notation)
-        times_s = np.arange(0.5, len(f0_hz)) / F0_FRAMES_PER_S
+        times_s = np.arange(len(f0_hz)) / F0_FRAMES_PER_S
         write_pitch(pitch_file(audio_file(line)), times_s, f0_hz.clip(0))
         io.write(audio_file(line), [samples], SAMPLE_RATE)  # last: it marks the clip as done
 

@@ -1,6 +1,7 @@
 """Our tokens in Kokoro's phonetic notation, so that the audio and our labels agree."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from dfsmn_tts.text.en.phones import VOWELS
 from dfsmn_tts.text.words import Break, Token
@@ -27,7 +28,7 @@ _PUNCTUATION = (
 def english_notation(tokens: Sequence[Token]) -> str:
     """The tokens of "Is it a letter?" → `ɪz ɪt ɐ lˈɛTəɹ?`."""
     words = []
-    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+    for token, following in zip_longest(tokens, tokens[1:]):
         ending = token.break_after if following else token.break_after | Break.SENTENCE
         mark = next((mark for kind, mark in _PUNCTUATION if kind in ending), "")
         words.append(_word(token, None if ending else following) + mark)

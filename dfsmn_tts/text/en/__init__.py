@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text.characters import Folded
@@ -16,7 +15,7 @@ from dfsmn_tts.text.en.phones import PHONE_CLASSES, VOWELS, arpabet, syllabify
 from dfsmn_tts.text.en.pronouncer import Pronouncer
 from dfsmn_tts.text.front_end import FrontEnd
 from dfsmn_tts.text.lexicon import Lexicon
-from dfsmn_tts.text.words import Break, Token, Word
+from dfsmn_tts.text.words import Break, Syllable, Token, Word
 
 _THE_BEFORE_VOWEL = (syllabify(["DH", "IY0"]), syllabify(["DH", "AH0"]))
 _ACCENTED = {"resume": "R EH1 Z", "expose": "EH2 K S", "mate": "M AA1", "nestle": "N EH1 S L"}
@@ -26,19 +25,9 @@ _ACCENTED = {"resume": "R EH1 Z", "expose": "EH2 K S", "mate": "M AA1", "nestle"
 class EnglishWord(Word):
     __slots__ = ()
 
-    @property
-    def spoken(self) -> str:
-        return " ".join(token.spoken for token in self.tokens)
-
-    @property
-    def phones(self) -> list[str]:
-        return [phone for token in self.tokens for phone in arpabet(token.pronunciations[0])]
-
-    def as_dict(self) -> dict[str, Any]:
-        return {**Word.as_dict(self), "spoken": self.spoken, "phones": self.phones}
-
-    def transcription(self) -> str:
-        return " ".join(self.phones)
+    @staticmethod
+    def marked_phones(syllable: Syllable) -> list[str]:
+        return arpabet((syllable,))
 
 
 class English(FrontEnd):

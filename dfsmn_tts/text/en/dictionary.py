@@ -3,6 +3,7 @@
 import mmap
 from bisect import bisect_left
 from functools import cache
+from pathlib import Path
 
 from dfsmn_tts.files import ASSETS
 
@@ -29,7 +30,7 @@ def look_up(word: str) -> list[list[str]]:
     return [phones.split() for phones in line.decode().split("\t")[1:]]
 
 
-def entries() -> dict[str, list[list[str]]]:
+def entries(path: Path = PATH) -> dict[str, list[list[str]]]:
     """The whole dictionary, for training."""
-    lines = (line.split("\t") for line in _contents()[:].decode().splitlines())
+    lines = (line.split("\t") for line in path.read_text("utf-8").splitlines())
     return {word: [phones.split() for phones in readings] for word, *readings in lines}

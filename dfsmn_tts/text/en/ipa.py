@@ -41,7 +41,7 @@ def from_arpabet(written: str) -> list[str]:
         name, stress = (phone[:-1], phone[-1]) if phone[-1] in "012" else (phone, "")
         if name not in PHONE_CLASSES or (stress and name not in VOWELS):
             raise TextError(f"{phone!r} in {written!r} is not an ARPAbet phone")
-        phones.append(name + (stress or "0" * (name in VOWELS)))
+        phones.append(name + (stress or ("0" if name in VOWELS else "")))
     return _checked(phones if re.search(r"\d", written) else _stressed(phones))
 
 

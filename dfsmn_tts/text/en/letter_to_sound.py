@@ -14,7 +14,7 @@ PATH = ASSETS / "en" / "letter_to_sound.onnx"
 LETTERS = "^$'abcdefghijklmnopqrstuvwxyz"  # the first two mark the ends of the word
 _SOUNDS = ["", *PHONE_CLASSES]  # the first is CTC's blank
 LABELS = [sound + stress for sound in _SOUNDS for stress in ("012" if sound in VOWELS else [""])]
-_FIRST_LABELS = [LABELS.index(sound + "0" * (sound in VOWELS)) for sound in _SOUNDS]
+_FIRST_LABELS = [LABELS.index(sound + "0" if sound in VOWELS else sound) for sound in _SOUNDS]
 
 
 def encode(word: str) -> list[int]:

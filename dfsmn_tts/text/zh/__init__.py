@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text.characters import Folded
 from dfsmn_tts.text.front_end import FrontEnd
 from dfsmn_tts.text.lexicon import Lexicon
-from dfsmn_tts.text.words import Token, Word
+from dfsmn_tts.text.words import Syllable, Token, Word
 from dfsmn_tts.text.zh import numbers, pinyin, readings, sandhi, segments
 
 _FUNCTION_TAGS = ("u", "p", "c", "y")  # jieba's particles, prepositions and conjunctions
@@ -19,21 +18,12 @@ _CLAUSE_TAGS = ("c", "p")
 _TOKEN_SYLLABLES = 12
 
 
-@dataclass(slots=True)
 class MandarinWord(Word):
-    citation: list[str] = field(default_factory=list)
-    """A syllable for each hanzi of the normalised word, before sandhi and erhua."""
+    __slots__ = ()
 
-    @property
-    def pinyin(self) -> list[str]:
-        """As spoken."""
-        return [part for token in self.tokens for part in token.notation]
-
-    def as_dict(self) -> dict[str, Any]:
-        return {**Word.as_dict(self), "pinyin": self.pinyin, "citation": self.citation}
-
-    def transcription(self) -> str:
-        return " ".join(self.pinyin)
+    @staticmethod
+    def marked_phones(syllable: Syllable) -> list[str]:
+        return pinyin.marked_phones(syllable)
 
 
 class Mandarin(FrontEnd):
@@ -61,7 +51,7 @@ class Mandarin(FrontEnd):
                 if piece.hanzi and not syllables:  # a 儿 that has joined the word before
                     last = words[-1]
                     last.text, last.end = text[last.start : end], end
-                    last.citation = last.citation + piece.citation
+                    last.citation = [*last.citation, *piece.citation]
                 else:
                     tokens = _tokens(piece.hanzi, syllables, piece.tag)
                     words.append(
@@ -84,7 +74,7 @@ class Mandarin(FrontEnd):
                 r"\d+", lambda run: numbers.digits(run[0], one), re.sub("([A-Za-z])", r"\1 ", text)
             )
         elif kind in ("cardinal", "ordinal") and re.fullmatch(r"\d{1,16}", text):
-            text = "第" * (kind == "ordinal") + numbers.cardinal(int(text))
+            text = ("第" if kind == "ordinal" else "") + numbers.cardinal(int(text))
         return super().say_as(text, kind, form)
 
     def transcript(self, text: str, reading: str | None, reported: set[str]) -> list[Token]:
@@ -114,7 +104,7 @@ def _tokens(label: str, syllables: list[str], tag: str) -> list[Token]:
             (tuple(map(pinyin.syllable, part)),),
             tag[0] in _FUNCTION_TAGS,
             opens_clause=tag in _CLAUSE_TAGS,
-            notation=part,
+            pinyin=part,
         )
         for part in parts
     ]

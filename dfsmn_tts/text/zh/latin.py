@@ -65,7 +65,7 @@ def _nearest(syllable: Syllable) -> list[str]:
     onset, coda = phones[:vowel], phones[vowel + 1 :]
     finals = _VOWELS[phones[vowel]].split()
     if coda[:1] in (["N"], ["NG"]):
-        ending = "g" * (coda.pop(0) == "NG")
+        ending = "g" if coda.pop(0) == "NG" else ""
         finals = [final + ending for final in _BEFORE_NASAL[phones[vowel]].split()] + finals
     initials = _CONSONANTS[onset[-1]].split()[:-1] if onset else ["", "y", "w"]
     # An i after these is another vowel altogether.

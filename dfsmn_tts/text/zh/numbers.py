@@ -41,7 +41,9 @@ def cardinal(number: int, is_first: bool = True) -> str:
     count, rest = divmod(number, size)
     head = "两" if count == 2 and size >= 1000 and is_first else cardinal(count, is_first)
     head = "" if (count, size, is_first) == (1, 10, True) else head
-    return head + place + ("零" * (rest < size // 10) + cardinal(rest, False) if rest else "")
+    if not rest:
+        return head + place
+    return head + place + ("零" if rest < size // 10 else "") + cardinal(rest, False)
 
 
 def decimal(written: str, counts: bool = False) -> str:
@@ -76,8 +78,9 @@ def time(match: Match) -> str | None:
         return None
     hour, minute, second = (int(part or 0) for part in match.groups())
     parts = (
-        ("零" * (n < 10) + cardinal(n) + unit) * bool(n)
+        ("零" if n < 10 else "") + cardinal(n) + unit
         for n, unit in ((minute, "分"), (second, "秒"))
+        if n
     )
     return decimal(str(hour), True) + "点" + "".join(parts)
 

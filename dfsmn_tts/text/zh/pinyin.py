@@ -70,6 +70,14 @@ def syllable(pinyin: str) -> Syllable:
     return Syllable(tuple(filter(None, (initial, final, erhua and "er"))), int(tone) % 5)
 
 
+def marked_phones(sounds: Syllable) -> list[str]:
+    """With the tone after the final: `n`, `a3`, `er` for `nar3`."""
+    phones = list(sounds.phones)
+    final = 0 if phones[0] in _FINALS else 1
+    phones[final] += str(sounds.accent or 5)
+    return phones
+
+
 def parse(written: str) -> list[str]:
     """Syllables with tone numbers or marks, apart by spaces or by their numbers."""
     syllables = [numbered(part) for part in re.findall(r"[^\s\d'-]+\d?", written)]

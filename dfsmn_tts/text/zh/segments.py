@@ -102,7 +102,8 @@ def _scan(text: str, position: int, end: int) -> Iterator[Piece]:
         elif found["latin"]:
             yield Piece(start, position, found[0], "eng", list(latin.transliterate(found[0])), True)
         elif found["other"]:
-            yield from [Piece(start, position, "", "x")] * found[0][0].isalpha()
+            if found[0][0].isalpha():
+                yield Piece(start, position, "", "x")
         elif not found.lastgroup and (reading := first_reading(numbers.RULES, text[:end], start)):
             hanzi, position = reading
             yield Piece(start, position, hanzi, "m")

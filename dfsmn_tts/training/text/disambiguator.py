@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from dfsmn_tts.files import write_bytes, write_text
-from dfsmn_tts.models import memory_network as networks
+from dfsmn_tts.models.text import memory_network as networks
 from dfsmn_tts.text.disambiguation import REACH, Item, Question, encode
 from dfsmn_tts.training.graphs import halve_tables, to_onnx
 from dfsmn_tts.training.optimisers import adamw, one_cycle

@@ -17,9 +17,10 @@ from dfsmn_tts.text.en import dictionary, morphology
 from dfsmn_tts.text.en.homographs import FOLDER as HOMOGRAPH_FOLDER
 from dfsmn_tts.text.en.letter_to_sound import PATH as LETTER_MODEL
 from dfsmn_tts.text.en.letter_to_sound import guess
-from dfsmn_tts.training.experiment import fingerprint
+from dfsmn_tts.training.data.storage import fingerprint
 from dfsmn_tts.training.text import homographs, letter_to_sound
 from dfsmn_tts.training.text.disambiguator import SAMPLES, Design, Lesson, folds
+from dfsmn_tts.training.text.workshop import Workshop
 
 log = logging.getLogger(__package__)
 
@@ -35,7 +36,7 @@ _DESIGNS = (
 )
 
 
-def build_lexicon(sources: Sequence[Path]) -> None:
+def build_lexicon(sources: Sequence[Path], shop: Workshop) -> None:
     """Readings keep the order in which the sources give them."""
     entries: dict[str, dict[str, None]] = defaultdict(dict)
     for source in sources:
@@ -44,22 +45,25 @@ def build_lexicon(sources: Sequence[Path]) -> None:
                 word, phones = entry.split(" ", 1)
                 entries[re.sub(r"\(\d+\)$", "", word)][phones] = None
     lines = ["\t".join([word, *readings]) + "\n" for word, readings in entries.items()]
-    write_text(dictionary.PATH, "".join(sorted(lines, key=str.encode)))
+    write_text(shop.path_for(dictionary.PATH), "".join(sorted(lines, key=str.encode)))
+    shop.finish(dictionary.PATH)
 
 
-def build_letter_model(work: Path) -> str:
-    splits = letter_to_sound.split_by_stem(dictionary.entries())
-    checkpoint = work / f"letters-{fingerprint(dictionary.PATH, _LETTER_EPOCHS)}.ckpt"
+def build_letter_model(shop: Workshop) -> str:
+    lexicon, built = shop.path_for(dictionary.PATH), shop.path_for(LETTER_MODEL)
+    splits = letter_to_sound.split_by_stem(dictionary.entries(lexicon))
+    checkpoint = shop.folder / f"letters-{fingerprint(lexicon, _LETTER_EPOCHS)}.ckpt"
     model = letter_to_sound.train(splits, _LETTER_EPOCHS, checkpoint)
-    letter_to_sound.export(model, splits["train"], LETTER_MODEL)
+    letter_to_sound.export(model, splits["train"], built)
+    shop.finish(LETTER_MODEL)
 
     def known(word: str) -> list[str] | None:
         return splits["train"][word][0] if word in splits["train"] else None
 
     readers = {
-        "the network alone": guess,
+        "the network alone": lambda word: guess(word, built),
         "derived from known words where possible": lambda w: (
-            morphology.derive(w, known) or guess(w)
+            morphology.derive(w, known) or guess(w, built)
         ),
     }
     rows = [
@@ -69,12 +73,12 @@ def build_letter_model(work: Path) -> str:
     return (
         f"## Letter to sound\n\n{len(splits['test']):,} words, a tenth of the dictionary, are held "
         "out with all their inflections.\nA word is right if it matches any of its readings. The "
-        f"int8 model takes {LETTER_MODEL.stat().st_size / 1e6:.2f} MB.\n\n"
+        f"int8 model takes {built.stat().st_size / 1e6:.2f} MB.\n\n"
         + markdown(["reader", "% wrong, stress aside", "% wrong, with stress"], rows)
     )
 
 
-def build_homograph_model(data: Path, work: Path) -> str:
+def build_homograph_model(data: Path, shop: Workshop) -> str:
     readings, labelled = homographs.read_data(data)
     random.Random(0).shuffle(labelled)
     right, sizes, commonest = Counter[Design](), {}, 0
@@ -85,19 +89,20 @@ def build_homograph_model(data: Path, work: Path) -> str:
         commonest += sum(usual.get(row.case.target) == row.case.reading for row in held_out)
         lesson = Lesson(readings, cases)
         for design in _DESIGNS:
-            lesson.export(lesson.train(design), work / "fold")
-            right[design] += homographs.count_right(work / "fold", held_out)
-            sizes[design] = sum(path.stat().st_size for path in (work / "fold").iterdir())
+            lesson.export(lesson.train(design), shop.folder / "fold")
+            right[design] += homographs.count_right(shop.folder / "fold", held_out)
+            sizes[design] = sum(path.stat().st_size for path in (shop.folder / "fold").iterdir())
         log.info("homographs: fold %d of %d", fold, _FOLDS)
     winner = max(
         (design for design in _DESIGNS if sizes[design] <= _MAX_BYTES), key=right.__getitem__
     )
     softmaxes = _compare_softmaxes(lesson, held_out)
     lesson = Lesson(readings, [row.case for row in labelled])
-    lesson.export(lesson.train(winner), HOMOGRAPH_FOLDER)
+    lesson.export(lesson.train(winner), shop.path_for(HOMOGRAPH_FOLDER))
+    shop.finish(HOMOGRAPH_FOLDER)
     rows = [["the most frequent reading", "", "", "", f"{100 * commonest / len(labelled):.2f}"]] + [
         [
-            design.form + " (shipped)" * (design == winner),
+            f"{design.form} (shipped)" if design == winner else design.form,
             "" if design.form == "logistic" else str(design.hops),
             "yes" if design.pretrained else "no",
             f"{sizes[design] / 1e6:.2f}",
@@ -133,20 +138,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dictionary", type=Path, nargs="+", required=True)
     parser.add_argument("--homographs", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--results", type=Path, required=True)
+    Workshop.add_arguments(parser)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dfsmn_tts").setLevel(logging.INFO)
     torch.set_num_threads(1)
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    build_lexicon(arguments.dictionary)
+    shop = Workshop(arguments)
+    build_lexicon(arguments.dictionary, shop)
     sections = (
         "# English text models\n\nWritten by `recipes/text_en/run.sh`.\n",
-        build_letter_model(arguments.work),
-        build_homograph_model(arguments.homographs, arguments.work),
+        build_letter_model(shop),
+        build_homograph_model(arguments.homographs, shop),
     )
-    write_text(arguments.results, "\n".join(sections))
+    shop.report("\n".join(sections))
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def _phones(word: str, ipa: str) -> str:
     """The dictionary's spelling of the reading where it has one: voices are trained on those."""
 
     def outline(phones: list[str]) -> str:
-        return re.sub(r"(AH|IH)[02]|[02]", lambda m: "@" * bool(m[1]), " ".join(phones))
+        return re.sub(r"(AH|IH)[02]|[02]", lambda m: "@" if m[1] else "", " ".join(phones))
 
     converted = from_ipa(ipa)
     alike = (listed for listed in dictionary.look_up(word) if outline(listed) == outline(converted))

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from dfsmn_tts.models.language_model import LanguageModel
+from dfsmn_tts.models import LanguageModel
 from dfsmn_tts.text.disambiguation import FEATURES, Item
 from dfsmn_tts.training.optimisers import adamw, one_cycle
 

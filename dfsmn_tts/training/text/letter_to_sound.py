@@ -13,10 +13,11 @@ import torch
 from torch import Tensor
 
 from dfsmn_tts.files import write_bytes
-from dfsmn_tts.models.letter_to_sound import LetterToSound
+from dfsmn_tts.models import LetterToSound
 from dfsmn_tts.text.en import letter_to_sound as runtime
 from dfsmn_tts.training import checkpoints
 from dfsmn_tts.training.graphs import to_int8, to_onnx
+from dfsmn_tts.training.muon import Muon
 from dfsmn_tts.training.optimisers import adamw, has_fast_bf16, one_cycle
 
 log = logging.getLogger(__name__)
@@ -66,13 +67,13 @@ def train(splits: dict[str, Entries], epochs: int, checkpoint: Path) -> LetterTo
     inner = [w for block in model.network.blocks for w in block.parameters() if w.ndim == 2]
     outer = [weight for weight in model.parameters() if all(weight is not w for w in inner)]
     optimisers = [
-        torch.optim.Muon(inner, 5e-3, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        Muon(inner, 5e-3, 0.1),
         adamw(outer, 5e-3, 0.1),
     ]
     groups = _by_length(splits["train"])
     steps = epochs * sum(-(-len(letters) // _BATCH_WORDS) for letters, _ in groups)
     schedules = [one_cycle(optimiser, steps) for optimiser in optimisers]
-    parts = [model, *optimisers, *schedules]
+    parts: list[checkpoints.Stateful] = [model, *optimisers, *schedules]
     for epoch in range(checkpoints.load(checkpoint, parts) or 0, epochs):
         model.train()
         for letters, labels in _batches(groups, epoch):

@@ -14,9 +14,10 @@ import torch
 from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.files import read_text, write_text
 from dfsmn_tts.text.characters import Folded
-from dfsmn_tts.text.zh import Mandarin, MandarinWord, readings, segments
+from dfsmn_tts.text.zh import Mandarin, readings, segments
 from dfsmn_tts.text.zh.pinyin import numbered
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson, folds
+from dfsmn_tts.training.text.workshop import Workshop
 
 _FOLDS = 10
 _DESIGNS = [Design(form, epochs=30, smoothing=0.1) for form in ("logistic", "additive")]
@@ -64,7 +65,6 @@ def count_right(front_end: Mandarin, labelled: Sequence[Labelled]) -> int:
     right = 0
     for text, place, case in labelled:
         word = next(word for word in front_end.read(text, 0) if word.end > place)
-        assert isinstance(word, MandarinWord)
         right += word.citation[place - word.start :][:1] == [case.reading]
     return right
 
@@ -92,8 +92,9 @@ def read_csmsc(labels: Path) -> list[tuple[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("--cpp", "--csmsc", "--work", "--results"):
+    for name in ("--cpp", "--csmsc"):
         parser.add_argument(name, type=Path, required=True)
+    Workshop.add_arguments(parser)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     labelled, csmsc, work = read_cpp(arguments.cpp), read_csmsc(arguments.csmsc), arguments.work
@@ -106,18 +107,20 @@ def main() -> None:
             lesson.export(lesson.train(design), work / "fold")
             right[design] += count_right(Mandarin({}, work / "fold"), held_out)
     lesson, winner = lesson_of([row.case for row in labelled]), right.most_common(1)[0][0]
-    lesson.export(lesson.train(winner), readings.FOLDER)
+    shop = Workshop(arguments)
+    lesson.export(lesson.train(winner), built := shop.path_for(readings.FOLDER))
+    shop.finish(readings.FOLDER)
     counts = {"no network": count_right(without, labelled)}
     counts |= {
-        design.form + " (shipped)" * (design == winner): right[design] for design in _DESIGNS
+        f"{design.form} (shipped)" if design == winner else design.form: right[design]
+        for design in _DESIGNS
     }
     cpp = [[name, f"{100 * count / len(labelled):.2f}"] for name, count in counts.items()]
     spoken = [
         [name, *(f"{spoken_right_pct(front_end, csmsc[part]):.2f}" for part in (_CHECKED, _TESTED))]
-        for name, front_end in (("no network", without), ("shipped", Mandarin({})))
+        for name, front_end in (("no network", without), ("shipped", Mandarin({}, built)))
     ]
-    write_text(
-        arguments.results,
+    shop.report(
         "# Mandarin text model\n\nWritten by `recipes/text_zh/run.sh`.\n\n## Polyphones\n\n"
         f"{_FOLDS}-fold cross-validation on the {len(labelled):,} sentences of CPP's\n"
         "development part, through the whole front end with each fold's exported model.\n\n"

@@ -44,7 +44,7 @@ def telephone(match: Match) -> str | None:
     if len(groups) == 2 and word_before(match).lower() in ("pages", "pp", "years", "between"):
         return None
     spoken = ["eight hundred" if g == "800" and len(groups) > 1 else digits(g) for g in groups]
-    return "plus " * (match[0][0] == "+") + " , ".join(spoken)
+    return ("plus " if match[0][0] == "+" else "") + " , ".join(spoken)
 
 
 @rule(

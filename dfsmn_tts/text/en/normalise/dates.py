@@ -110,10 +110,12 @@ def time(match: Match) -> str | None:
     parts = [cardinal(hour)]
     if minute:
         parts.append(pair(minute))
-    elif not half:
-        parts.append("o'clock" * (word_after(match) != "o") if 1 <= hour <= 12 else "hundred")
+    elif not half and not 1 <= hour <= 12:
+        parts.append("hundred")
+    elif not half and word_after(match) != "o":
+        parts.append("o'clock")
     if second:
-        parts.append(f"and {cardinal(second)} second{'s' * (second != 1)}")
+        parts.append(f"and {cardinal(second)} {'second' if second == 1 else 'seconds'}")
     return " ".join([*parts, spell(f"{half}m") if half else ""])
 
 

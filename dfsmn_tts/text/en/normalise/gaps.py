@@ -24,7 +24,7 @@ def break_between(text: str, start: int, end: int, following: int, spoken: str) 
     gap = text[end:following]
     if gap == " " and text[end - 1] != ".":
         return Break.NONE
-    marks, found = _MARKUP.sub(lambda match: " " * (match[0][0] != "]"), gap), Break.NONE
+    marks, found = _MARKUP.sub(lambda match: "" if match[0][0] == "]" else " ", gap), Break.NONE
     if "](" in gap or text.find("](", following, following + 100) >= 0:
         marks = marks.replace("[", "")
     if re.search(r"\n[ \t]*\n", gap):

@@ -115,7 +115,7 @@ def grouped_code(match: Match) -> str | None:
 
 @rule(rf"({NUMBER})[eE]([-+]?)(\d{{1,3}}){END}")
 def scientific(match: Match) -> str:
-    sign = "minus " * (match[2] == "-")
+    sign = "minus " if match[2] == "-" else ""
     return f"{decimal(match[1])} times ten to the {sign}{cardinal(int(match[3]))}"
 
 

@@ -1,0 +1,22 @@
+# @package _global_
+# The default voice, from nothing, on a corpus that `distill` has made.
+defaults:
+  - default@corpus
+
+corpus:
+  valid: 40
+  test: 30
+# The teacher said just what it was given.
+align:
+  other_pronunciations: false
+  drop_mismatches: false
+model:
+  encoder:
+    dropout: 0.15
+train:
+  start_from: none
+  epochs: 1
+vocoder:
+  steps: 10000
+  batch_s: 12
+  learning_rate: 3e-3

@@ -1,0 +1,1 @@
+"""The comparison of models: `compare`, `bench`, and their tables, plots and report."""

@@ -1,0 +1,1 @@
+"""The networks of the pulse and noise vocoder."""

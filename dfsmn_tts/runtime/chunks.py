@@ -1,0 +1,40 @@
+"""Joins a timeline with the sound of its utterances, into the chunks that callers receive."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from dfsmn_tts.audio.parameters import FrameSpec
+from dfsmn_tts.runtime.result import Audio
+from dfsmn_tts.runtime.timeline import Segment
+from dfsmn_tts.runtime.vocoders import Sound
+
+_SILENCE_CHUNK = 400  # frames
+
+Rendered = tuple[Segment, Iterable[Sound]]
+
+
+def audio_chunks(rendered: Iterable[Rendered], spec: FrameSpec) -> Iterator[Audio]:
+    """Each word comes with the chunk in which it starts."""
+    frames_done = 0
+    for segment, sounds in rendered:
+        for first in range(0, segment.silent_frames, _SILENCE_CHUNK):
+            yield _silence(min(_SILENCE_CHUNK, segment.silent_frames - first), spec)
+        frames_done += segment.silent_frames
+        waiting = deque(segment.onsets)
+        for samples, f0_hz in sounds:
+            frames_done += len(f0_hz)
+            started = []
+            while waiting and waiting[0].word.start_s < (frames_done - 0.5) * spec.period_s:
+                started.append(waiting.popleft())
+            marks = [mark for onset in started for mark in onset.marks]
+            yield Audio(samples, spec.sample_rate, f0_hz, [onset.word for onset in started], marks)
+        if segment.final_marks:
+            nothing = np.zeros(0, np.float32)
+            yield Audio(nothing, spec.sample_rate, nothing, marks=list(segment.final_marks))
+
+
+def _silence(frames: int, spec: FrameSpec) -> Audio:
+    samples = np.zeros(frames * spec.hop, np.float32)
+    return Audio(samples, spec.sample_rate, np.zeros(frames, np.float32))

@@ -1,0 +1,82 @@
+"""Runs the first half of stage 4 under Lightning, on one device or several."""
+
+import logging
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import lightning
+import torch
+from lightning.pytorch.callbacks import TQDMProgressBar
+from lightning.pytorch.loggers import TensorBoardLogger
+from lightning.pytorch.plugins.environments import LightningEnvironment
+
+from dfsmn_tts.models import AcousticModel
+from dfsmn_tts.training import distributed
+from dfsmn_tts.training.acoustic.previews import Previews
+from dfsmn_tts.training.acoustic.task import AcousticTask
+from dfsmn_tts.training.config import Config, TrainConfig
+from dfsmn_tts.training.data.batches import Batches
+from dfsmn_tts.training.data.examples import Examples
+from dfsmn_tts.training.optimisers import has_fast_bf16
+from dfsmn_tts.training.starting_point import acoustic_epochs
+
+
+def fit_acoustics(
+    config: Config,
+    examples: Examples,
+    model: AcousticModel,
+    checkpoint: Path,
+    logger: TensorBoardLogger,
+) -> tuple[dict[str, Any], torch.device]:
+    """Leaves the model with its best weights. Returns the record of training, and its device."""
+    settings = config.train
+    shape = (settings.batch_size, model.frames_per_step)
+    share = (distributed.rank(), distributed.size())
+    batches = Batches(examples, "train", *shape, settings.seed, share)
+    task = AcousticTask(
+        model, examples.spec, settings, acoustic_epochs(config), batches, checkpoint
+    )
+    for library in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(library).setLevel(logging.WARNING)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        previews = Previews(logger.experiment, examples)
+        trainer = _trainer(settings, task.epochs - task.epochs_done, logger, previews)
+        if task.epochs_done < task.epochs:
+            trainer.fit(task, val_dataloaders=Batches(examples, "valid", *shape))
+    progress = dict(task.progress)
+    model.load_state_dict(progress.pop("weights"))
+    return progress, trainer.strategy.root_device
+
+
+def _trainer(
+    settings: TrainConfig, epochs: int, logger: TensorBoardLogger, previews: Previews
+) -> lightning.Trainer:
+    accelerator: str = settings.accelerator
+    if accelerator == "auto":
+        accelerator = "cuda" if torch.cuda.is_available() else "cpu"
+    precision: Any = settings.precision
+    if precision == "auto":
+        precision = "bf16-mixed" if has_fast_bf16(accelerator) else "32-true"
+    is_alone, on_terminal = distributed.size() == 1, sys.stderr.isatty()
+    return lightning.Trainer(
+        accelerator=accelerator,
+        strategy="auto" if is_alone else "ddp",
+        devices=distributed.size_on_this_node(),
+        num_nodes=distributed.size() // distributed.size_on_this_node(),
+        precision=precision,
+        # One process is no cluster job, even where Slurm has started it.
+        plugins=[LightningEnvironment()] if is_alone else None,
+        max_epochs=epochs,
+        logger=logger,
+        log_every_n_steps=1,
+        callbacks=[previews, TQDMProgressBar(refresh_rate=10)] if on_terminal else [previews],
+        enable_checkpointing=False,  # the task keeps its own, as our other loops do
+        enable_model_summary=False,
+        enable_progress_bar=on_terminal,
+        num_sanity_val_steps=0,
+        reload_dataloaders_every_n_epochs=1,
+        use_distributed_sampler=False,
+    )

@@ -1,0 +1,130 @@
+"""The Lightning module that trains durations and acoustics together."""
+
+import logging
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import lightning
+import torch
+from torch import Tensor
+
+from dfsmn_tts.audio.parameters import FrameSpec
+from dfsmn_tts.errors import TrainingError
+from dfsmn_tts.evaluation.distortion import Distortion
+from dfsmn_tts.models import AcousticModel
+from dfsmn_tts.training import checkpoints
+from dfsmn_tts.training.acoustic.losses import duration_loss, frame_loss, frame_weights
+from dfsmn_tts.training.config import TrainConfig
+from dfsmn_tts.training.data.batches import Batch, Batches
+from dfsmn_tts.training.optimisers import adamw, one_cycle
+
+log = logging.getLogger(__name__)
+
+
+class AcousticTask(lightning.LightningModule):
+    """`progress` holds the learning curve, and the weights of the best epoch on validation."""
+
+    def __init__(
+        self,
+        model: AcousticModel,
+        spec: FrameSpec,
+        config: TrainConfig,
+        epochs: int,
+        batches: Batches,
+        checkpoint: Path,
+    ) -> None:
+        super().__init__()
+        self.model, self.spec, self.config, self.batches = model, spec, config, batches
+        self.epochs, self._checkpoint = epochs, checkpoint
+        fresh = {"curve": [], "weights": {}, "train_s": 0.0}
+        self.progress: dict[str, Any] = checkpoints.read_progress(checkpoint) or fresh
+        self._losses: list[Tensor] = []
+
+    @property
+    def epochs_done(self) -> int:
+        return len(self.progress["curve"])
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """The predicted frames, their loss, and the loss of the durations."""
+        encoding, durations = self.model.encode(batch.features, batch.phone_counts)
+        frames = self.model.decode(encoding, batch.phones, batch.positions, batch.frame_counts)
+        weights = frame_weights(self.spec, self.model.frame_std)
+        return (
+            frames,
+            frame_loss(frames, batch.frames, weights, batch.frame_counts),
+            duration_loss(durations, batch.durations, batch.phone_counts),
+        )
+
+    def on_train_epoch_start(self) -> None:
+        # Seeded by epoch, so that a resumed run draws what an unbroken one would.
+        torch.manual_seed(hash((self.config.seed, self.epochs_done, self.global_rank)))
+        self._started, self._losses = self._clock(), []
+
+    def training_step(self, batch: Batch) -> Tensor:
+        _, acoustic, duration = self(batch)
+        if not torch.isfinite(acoustic + duration):
+            raise self._diverged("duration" if torch.isfinite(acoustic) else "acoustic")
+        self._losses.append(torch.stack([acoustic, duration]).detach())
+        return acoustic + duration
+
+    def on_validation_epoch_start(self) -> None:
+        self._distortion, self._valid_losses = Distortion(self.spec), list[Tensor]()
+
+    def validation_step(self, batch: Batch) -> None:
+        frames, acoustic, duration = self(batch)
+        speech = batch.is_speech
+        self._distortion.add(batch.frames[speech].cpu().numpy(), frames[speech].cpu().numpy())
+        self._valid_losses.append(torch.stack([acoustic, duration]))
+
+    def on_validation_epoch_end(self) -> None:
+        point = {f"valid/{name}": value for name, value in self._distortion.scores().items()}
+        for split, losses in (("train", self._losses), ("valid", self._valid_losses)):
+            means = torch.stack(losses).mean(dim=0).tolist()
+            point[f"{split}/acoustic_loss"], point[f"{split}/duration_loss"] = means
+        if not math.isfinite(point["valid/acoustic_loss"] + point["valid/duration_loss"]):
+            raise self._diverged("validation")
+        self.log_dict({**point, "step": float(self.epochs_done + 1)})
+        self.log("mcd", point["valid/mcd_db"], prog_bar=True, logger=False)
+        # The duration network overfits sooner, so each part keeps its own best epoch.
+        for name, weight in self.model.state_dict().items():
+            key = "valid/duration_loss" if name.startswith("duration.") else "valid/acoustic_loss"
+            if not any(earlier[key] <= point[key] for earlier in self.progress["curve"]):
+                self.progress["weights"][name] = weight.to("cpu", copy=True)
+        self.progress["curve"].append(point)
+        self.progress["train_s"] += self._clock() - self._started
+
+    def _clock(self) -> float:
+        """On one core, processor time: the runs of a comparison compete with each other."""
+        one_core = self.device.type == "cpu" and torch.get_num_threads() == 1
+        return time.process_time() if one_core else time.perf_counter()
+
+    def _diverged(self, loss: str) -> TrainingError:
+        return TrainingError(
+            f"the {loss} loss is not finite in epoch {self.epochs_done + 1}: training "
+            f"diverged; lower train.learning_rate from {self.config.learning_rate:g}"
+        )
+
+    def on_train_epoch_end(self) -> None:
+        if not self.trainer.is_global_zero:
+            return
+        checkpoints.save(self._checkpoint, self._parts, self.progress)
+        if self.trainer.progress_bar_callback is None:
+            mcd = self.progress["curve"][-1]["valid/mcd_db"]
+            log.info("epoch %d of %d: validation MCD %.3f dB", self.epochs_done, self.epochs, mcd)
+
+    def train_dataloader(self) -> Batches:
+        self.batches.epoch = self.epochs_done
+        return self.batches
+
+    def configure_optimizers(self) -> Any:
+        optimizer = adamw(self.parameters(), self.config.learning_rate, self.config.weight_decay)
+        schedule = one_cycle(optimizer, self.epochs * len(self.batches))
+        self._parts: list[checkpoints.Stateful] = [self.model, optimizer, schedule]
+        checkpoints.load(self._checkpoint, self._parts)
+        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        # Lightning's own clipping refuses fused optimizers.
+        torch.nn.utils.clip_grad_norm_(self.parameters(), self.config.clip_norm)

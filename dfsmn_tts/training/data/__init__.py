@@ -1,0 +1,1 @@
+"""What the first four stages store, and how the later ones read it."""

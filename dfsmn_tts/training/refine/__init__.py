@@ -1,1 +1,0 @@
-"""Trains the refiner through the source-filter synthesizer, against the recordings."""
