@@ -12,7 +12,6 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dfsmn_tts.audio import sources
@@ -116,16 +115,17 @@ def bases(layout: EnvelopeLayout, spec: FrameSpec) -> Bases:
 def stretch_spectra(source: Samples, layout: EnvelopeLayout) -> NDArray:
     """[..., 1 + frames, hop] → [..., frames, bins]: each frame with the one before, cross-faded."""
     *batch, count, hop = source.shape
-    stretches = sliding_window_view(source.reshape(*batch, -1), 2 * hop, axis=-1)[..., ::hop, :]
     padded = np.zeros((*batch, count - 1, layout.response_frames * hop), np.float32)
-    lead = hop // 2  # room for what a filter does before its input
-    np.multiply(stretches, _cross_fade(hop), out=padded[..., lead : lead + 2 * hop])
+    stretches = padded[..., hop // 2 :]  # after room for what a filter does before its input
+    fade_in, fade_out = _cross_fade(hop)
+    np.multiply(source[..., :-1, :], fade_in, out=stretches[..., :hop])
+    np.multiply(source[..., 1:, :], fade_out, out=stretches[..., hop : 2 * hop])
     return np.fft.rfft(padded, norm="ortho")  # it stays in single precision only when scaled
 
 
 @cache
 def _cross_fade(hop: int) -> Samples:
-    return np.hanning(2 * hop + 1)[:-1].astype(np.float32)
+    return np.hanning(2 * hop + 1)[:-1].astype(np.float32).reshape(2, hop)
 
 
 def noise_spectra(
@@ -136,10 +136,11 @@ def noise_spectra(
     Breath passes the glottis in puffs. So as far as a frame is voiced, its noise is a short burst
     after each pulse, which the ear hears as part of the voice and not as a hiss beside it.
     """
-    steady, bursts = (table[rows] for table in _noise_tables(layout, hop))
+    steady, bursts = (table.take(rows, axis=0) for table in _noise_tables(layout, hop))
     share = _MOST_IN_BURSTS * voicing.clip(0, 1)[..., None]
-    steady *= np.sqrt(1 - share)
-    bursts *= np.sqrt(share)
+    for spectra, power in ((steady, 1 - share), (bursts, share)):
+        parts = spectra.view(np.float32)  # or NumPy would make each factor complex
+        parts *= np.sqrt(power)
     bursts *= pulses
     bursts += steady
     return bursts
@@ -161,12 +162,7 @@ def pulse_filters(xp: Any, layout: EnvelopeLayout, basis: Bases, envelopes: Arra
     product = small_product if xp is np else xp.matmul
     gains = xp.exp(product(envelopes[..., layout.pulse], basis.pulse))
     phases = product(envelopes[..., : layout.phase.stop], basis.phase)
-    real, imaginary = gains * xp.cos(phases), gains * xp.sin(phases)
-    if xp is not np:
-        return xp.complex(real, imaginary)
-    filters = real.astype(np.complex64)
-    filters.imag = imaginary
-    return filters
+    return sources.polar(xp, gains, phases)
 
 
 def noise_filters(xp: Any, layout: EnvelopeLayout, basis: Bases, envelopes: Array) -> Array:

@@ -43,11 +43,13 @@ class WorldSynthesizer:
         if breath is not None:
             noise_gain *= np.exp(small_product(breath, to_magnitude[: breath.shape[1]]))
         magnitude = np.exp(small_product(cepstra, to_magnitude))
-        phase = small_product(cepstra, to_phase)
-        tract = magnitude * np.cos(phase) + 1j * (magnitude * np.sin(phase))
-        pulses = _spectra(self._pulses(f0_hz(frames)), spec)
-        noise = _noise(spec)[self._stream.noise_rows(len(frames))]
-        return np.fft.irfft((pulses * pulse_gain + noise * noise_gain) * tract, norm="ortho")
+        spectra = _spectra(self._pulses(f0_hz(frames)), spec)
+        spectra *= pulse_gain
+        noise = _noise(spec).take(self._stream.noise_rows(len(frames)), axis=0)
+        noise *= noise_gain
+        spectra += noise
+        spectra *= sources.polar(np, magnitude, small_product(cepstra, to_phase))
+        return np.fft.irfft(spectra, norm="ortho")
 
     def _pulses(self, f0: NDArray) -> Samples:
         """The phase restarts after each unvoiced frame, so that errors cannot build up."""

@@ -34,6 +34,16 @@ def white_noise(hop: int) -> NDArray[np.float32]:
     return draws.reshape(NOISE_FRAMES, hop) * np.float32(12**0.5 / 2**16)
 
 
+def polar(xp: Any, gains: Array, phases: Array) -> Array:
+    """`gains * exp(1j * phases)`, several times as fast."""
+    real, imaginary = gains * xp.cos(phases), gains * xp.sin(phases)
+    if xp is not np:
+        return xp.complex(real, imaginary)
+    joined = real.astype(np.complex64)
+    joined.imag = imaginary
+    return joined
+
+
 def overlap_add(xp: Any, responses: Array, hop: int) -> Array:
     """[..., frames, length] → [..., samples], each response starting one hop after the last."""
     *batch, frames, length = responses.shape
@@ -69,4 +79,4 @@ class OverlapStream:
 
 def blocks(frames: int) -> list[slice]:
     """Few enough frames at a time for their spectra to stay in the processor's cache."""
-    return [slice(first, first + 128) for first in range(0, frames, 128)]
+    return [slice(first, first + 256) for first in range(0, frames, 256)]

@@ -1,6 +1,7 @@
 """Where a speaker pauses inside a sentence: a logistic model over a few cues at each gap."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -29,11 +30,11 @@ class PauseCues(NamedTuple):
 
 def place_pauses(tokens: Sequence[Token], weights: Mapping[str, float]) -> list[bool]:
     """Whether a pause follows each token: where the cues' weighted sum is above zero."""
-    pauses, behind = [], 0
+    pauses, behind, factors = [], 0, [weights.get(name, 0) for name in PauseCues._fields]
     for number, ahead in enumerate(_syllables_ahead(tokens)):
         behind += len(tokens[number].pronunciations[0])
         cues = _cues(tokens[number], tokens[number + 1], behind, ahead)
-        pauses.append(sum(weight * getattr(cues, name) for name, weight in weights.items()) > 0)
+        pauses.append(sum(map(operator.mul, factors, cues)) > 0)
         if pauses[-1]:
             behind = 0
     return [*pauses, True]
@@ -60,7 +61,7 @@ def _syllables_ahead(tokens: Sequence[Token]) -> list[int]:
 
 
 def _cues(token: Token, following: Token, behind: int, ahead: int) -> PauseCues:
-    log_behind, log_ahead = (math.log(count / _USUAL_SYLLABLES) for count in (behind, ahead))
+    log_behind, log_ahead = math.log(behind / _USUAL_SYLLABLES), math.log(ahead / _USUAL_SYLLABLES)
     is_punctuated = bool(token.break_after)
     ends_clause = following.opens_clause and not (token.is_function_word or token.opens_clause)
     return PauseCues(
