@@ -28,9 +28,9 @@ class TrainingError(DfsmnError):
 class UnsayableError(TextError):
     """The text is all in scripts that the voice's language does not use."""
 
-    def __init__(self, message: str, scripts: tuple[str, ...] = ()) -> None:
+    def __init__(self, message: str, kinds: tuple[str, ...] = ()) -> None:
         super().__init__(message)
-        self.scripts = scripts
+        self.kinds = kinds
 
 
 class NothingToSayError(TextError):

@@ -31,7 +31,7 @@ def main() -> None:
         )
         for text, audio in zip(texts, spoken, strict=True)
     ]
-    aligner, segments = Aligner(voice.front_end.phone_classes, config.states), []
+    aligner, segments = Aligner(voice.front_end.phone_classes(), config.states), []
     aligner.fit(pairs, config.iterations, config.components)
     for audio, found in zip(spoken, aligner.align(pairs), strict=True):
         assert found

@@ -1,9 +1,12 @@
+import contextlib
 import logging
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from dfsmn_tts import Voice
 from dfsmn_tts.cli import main
@@ -89,3 +92,23 @@ def cli(capfd):
     yield run
     log = logging.getLogger("dfsmn_tts")
     log.handlers, log.propagate = [], True
+
+
+@pytest.fixture
+def browse():
+    """Opens a page in Chromium, with those arguments. It may not fail, or ask another host."""
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on the PATH")
+
+    @contextlib.contextmanager
+    def open_page(*arguments, **options):
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium, args=arguments)
+            page, requested, faults = browser.new_page(**options), [], []
+            page.on("request", lambda request: requested.append(request.url))
+            page.on("pageerror", lambda error: faults.append(error))
+            yield page
+        assert not faults
+        assert all("//127.0.0.1:" in url or url.startswith("data:") for url in requested)
+
+    return open_page

@@ -58,7 +58,7 @@ def test_the_batched_search_finds_the_best_path(clips):
             assert np.isclose(total - sum(graph.costs[b] for _, b in moves), expected, atol=0.01)
 
 
-def test_a_flat_start_finds_boundaries_pauses_pronunciations_and_wrong_transcripts():
+def test_a_flat_start_finds_boundaries_pauses_and_pronunciations():
     random = np.random.default_rng(0)
     spectra = {sound: np.r_[0, random.normal(size=19)] for sound in SOUNDS} | {
         "_": np.r_[-8, np.zeros(19)]
@@ -83,15 +83,12 @@ def test_a_flat_start_finds_boundaries_pauses_pronunciations_and_wrong_transcrip
         truths.append((said, pauses, np.cumsum(lengths)))
     aligner = Aligner(SOUNDS, 3)
     aligner.fit(pairs, 10, 2)
-    *found, wrong, hopeless = aligner.align(
-        [*pairs, (pairs[0][0], pairs[1][1]), (pairs[0][0], pairs[0][1][:9])]
-    )
+    *found, hopeless = aligner.align([*pairs, (pairs[0][0], pairs[0][1][:9])])
     errors = []
     for alignment, (said, pauses, ends) in zip(found, truths, strict=True):
         assert (["".join(t.phones) for t in alignment.tokens], alignment.pauses) == (said, pauses)
         errors += list(np.cumsum(alignment.durations.sum(axis=1)) - ends)
     assert np.abs(errors).mean() < 3
-    assert wrong.misfit > 2 * max(alignment.misfit for alignment in found)
     assert hopeless is None
 
 

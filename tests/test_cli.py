@@ -169,7 +169,7 @@ def test_phonemes_prints_an_object_for_each_line():
 def test_phonemes_as_text(cli):
     assert cli("phonemes", "Hello, world") == (0, "HH AH0 L OW1 | W ER1 L D\n", "")
     assert cli("phonemes", "-5°")[1].startswith("M AY1 N AH0 S")
-    assert "the languages are" in cli("phonemes", "Hi", "--lang", "xx")[2]
+    assert "not a language tag" in cli("phonemes", "Hi", "--lang", "German")[2]
 
 
 def test_info(cli):
@@ -186,3 +186,25 @@ def test_a_missing_extra_prints_the_line_that_installs_it(cli, monkeypatch):
     status, _, error = cli("train", "corpus", "--out", "unused")
     assert status == 1
     assert 'pip install ".[train]"' in error
+
+
+def test_voices_lists_what_voice_and_lang_choose_from(cli, tmp_path):
+    listed = json.loads(cli("voices", "--json")[1])
+    assert [(v["name"], v["language"], v["sample_rate"]) for v in listed[:2]] == [
+        ("heart", "en", 24000),
+        ("slt", "en", 16000),
+    ]
+    assert cli("voices")[1].splitlines()[2].split()[:3] == ["slt", "en", "16000"]
+    say = ["say", "Hi", "-o", tmp_path / "a.wav"]
+    assert cli(*say, "--lang", "en_GB")[0] == 0
+    assert "no bundled voice speaks de" in cli(*say, "--lang", "de")[2]
+    assert "slt speaks en, not de" in cli(*say, "--lang", "de", "--voice", "slt")[2]
+
+
+def test_say_takes_the_phones_that_phonemes_prints(cli, tmp_path):
+    text = "Bright lights shine"
+    cli("say", text, "-o", tmp_path / "a.wav")
+    cli("say", "--phonemes", cli("phonemes", text)[1].strip(), "-o", tmp_path / "b.wav")
+    assert (tmp_path / "a.wav").read_bytes() == (tmp_path / "b.wav").read_bytes()
+    wrong = cli("say", "--phonemes", "HH AY1.\nQ AY1", "-o", tmp_path / "c.wav")
+    assert "line 2: 'Q' in" in wrong[2]

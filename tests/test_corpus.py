@@ -211,6 +211,11 @@ def test_questions_answer_as_merlins_do(tmp_path):
     ]
 
 
+def test_a_question_for_a_trailing_number_reads_the_labels_end(tmp_path):
+    (tmp_path / "q.hed").write_text('CQS "phrases" {-(\\d+)}\n')
+    assert Questions(tmp_path / "q.hed").answer(["a-b/B:1-0/J:14+8-2"]).tolist() == [[2]]
+
+
 @pytest.mark.parametrize("line", ['QS "a" {}', 'QS "a" -a+', 'CQS "a" {-a+}', 'TB "a" {a}'])
 def test_a_malformed_question_is_named(tmp_path, line):
     (tmp_path / "q.hed").write_text(f'QS "fine" {{a}}\n{line}\n')

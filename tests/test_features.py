@@ -37,7 +37,7 @@ def test_contexts(english):
 
 
 def test_a_stored_layout_gives_the_same_bounded_features(english):
-    layout = FeatureLayout.standard(english.phone_classes, english.accents)
+    layout = FeatureLayout.standard(english.phone_classes(), english.accents)
     stored = msgspec.json.decode(msgspec.json.encode(layout), type=FeatureLayout)
     tokens = tokens_of(english, "internationalization and so on " * 8)
     phones = describe(tokens, [False] * len(tokens))

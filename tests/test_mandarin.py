@@ -10,7 +10,8 @@ from pypinyin.constants import PINYIN_DICT
 
 from dfsmn_tts import Voice
 from dfsmn_tts.errors import TextError
-from dfsmn_tts.runtime.voice_file import BUNDLED, VoiceFile
+from dfsmn_tts.runtime.catalogue import BUNDLED
+from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.lexicon import load_lexicon
 from dfsmn_tts.text.words import Break, word_fields
@@ -134,6 +135,18 @@ def test_a_corpus_gives_its_own_pinyin_and_breaks(mandarin):
     assert [s.accent for token in tokens for s in token.pronunciations[0]] == [3, 3, 2, 2, 2, 0]
 
 
+@pytest.mark.parametrize(
+    ("text", "reading", "tones"),
+    [
+        ("鸟儿喳喳", "niao3 er2 zha1 zha1", [3, 2, 1, 1]),
+        ("女儿在哪儿", "nvr3 zai1 nar3", [3, 1, 3]),
+    ],
+)
+def test_a_corpus_decides_whether_er_joins_its_syllable(mandarin, text, reading, tones):
+    tokens = mandarin.transcript(text, reading, set())
+    assert [s.accent for token in tokens for s in token.pronunciations[0]] == tones
+
+
 def test_the_csmsc_layout_trains_a_voice_that_knows_its_language(cli, recordings, tmp_path):
     (tmp_path / "Wave").mkdir()
     (tmp_path / "ProsodyLabeling").mkdir()
@@ -187,8 +200,8 @@ def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_tex
     assert ours["encoder.input.0.weight"].shape != theirs["encoder.input.0.weight"].shape
 
 
-def test_the_english_voice_names_the_recipe_for_chinese(voice):
-    with pytest.raises(TextError, match="recipes/aishell"):
+def test_the_english_voice_says_what_chinese_takes(voice):
+    with pytest.raises(TextError, match="--lang zh"):
         voice.synthesize("你好")
 
 

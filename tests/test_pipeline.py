@@ -119,19 +119,16 @@ def test_added_clips_alone_are_analysed_and_a_bad_one_stops_nothing(
     )
 
 
-def test_a_swapped_transcript_is_dropped_and_held_out_clips_are_not(cli, corpus, tmp_path):
-    swapped = shutil.copytree(corpus, tmp_path / "swapped")
-    prompts = swapped / "etc" / "txt.done.data"
-    wrong = "This thief was singing in the park"
-    prompts.write_text(
-        prompts.read_text().replace("My uncle took a big yellow car", wrong + " too")
-    )
-    for out, settings in (("many", ["align.components=8"]), ("few", [])):
-        source = corpus if settings else swapped
-        status, _, log = cli(
-            "train", source, "--out", tmp_path / out, "--stop-stage", 3, *TINY, *settings
-        )
-        assert (status, re.findall(r"dropped (\w+)", log)) == (0, [] if settings else ["s00"])
+def test_a_changed_transcript_makes_later_stages_stale_and_a_wrong_one_is_named(
+    cli, corpus, out, tmp_path
+):
+    prompts = shutil.copytree(corpus, tmp_path / "swapped") / "etc" / "txt.done.data"
+    wrong = "This thief was singing in the park too"
+    prompts.write_text(prompts.read_text().replace("My uncle took a big yellow car", wrong))
+    command = ["train", tmp_path / "swapped", "--out", out, *TINY]
+    assert "start with --stage 0" in cli(*command, "--stage", 4)[2]
+    status, _, log = cli(*command, "--stop-stage", 0)
+    assert (status, re.findall(r"skipped (\w+): its transcript", log)) == (0, ["s00"])
 
 
 class Killed(Exception):

@@ -27,7 +27,7 @@ from wyoming.tts import (
 
 from dfsmn_tts.audio.io import pcm16
 from dfsmn_tts.runtime import Audio
-from dfsmn_tts.runtime.voice_file import BUNDLED
+from dfsmn_tts.runtime.catalogue import BUNDLED
 
 TEXT = "My secret is safe. Is yours?"
 ENDLESS = {"input": "7 " * 2000, "speed": 0.25, "response_format": "pcm"}

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from dfsmn_tts import Voice
 from dfsmn_tts.errors import VoiceError
-from dfsmn_tts.runtime.voice_file import BUNDLED, VoiceFile
+from dfsmn_tts.runtime.catalogue import BUNDLED
+from dfsmn_tts.runtime.voice_file import VoiceFile
 
 # What the first release, commit 465a092, said with its bundled voice.
 RELEASED = json.loads((Path(__file__).parent / "released" / "slt_format_1.json").read_bytes())

@@ -5,3 +5,5 @@ valid: null
 test: null
 min_minutes: 1
 lexicon: null
+speaker: null
+text_column: null

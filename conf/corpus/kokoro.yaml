@@ -17,6 +17,7 @@ train:
   start_from: none
   epochs: 1
 vocoder:
-  steps: 10000
+  steps: 18000
+  adversarial_share: 0.25
   batch_s: 12
   learning_rate: 3e-3

@@ -2,8 +2,9 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +21,47 @@ _UNKNOWN_SIZE = 0x7FFFF000  # what sox writes to a pipe; readers take it for "un
 _MAX_WAV_BYTES = 2**32 - 38
 
 
-def read(path: StrPath, start_s: float = 0.0, end_s: float | None = None) -> tuple[Samples, int]:
+def read(
+    path: StrPath, start_s: float = 0.0, end_s: float | None = None, channel: int | None = None
+) -> tuple[Samples, int]:
     """Mono samples and their rate."""
-    import soundfile
-
-    with soundfile.SoundFile(path) as file:
+    with _opened(path) as file:
         first = min(round(start_s * file.samplerate), file.frames)
         count = -1 if end_s is None else max(0, round(end_s * file.samplerate) - first)
         if first:
             file.seek(first)
-        return file.read(count, "float32", always_2d=True).mean(axis=1), file.samplerate
+        channels, rate = file.read(count, "float32", always_2d=True).T, file.samplerate
+    if channel is not None and channel >= len(channels):
+        raise DfsmnError(f"{path} has no channel {channel + 1}")
+    return _mono(channels) if channel is None else channels[channel].copy(), rate
+
+
+def duration_s(path: StrPath) -> float:
+    with _opened(path) as file:
+        return file.frames / file.samplerate
+
+
+@contextmanager
+def _opened(path: StrPath) -> Iterator[Any]:
+    import soundfile
+
+    from dfsmn_tts.audio.decoding import seekable
+
+    try:
+        with seekable(Path(path)) as readable, soundfile.SoundFile(readable) as file:
+            yield file
+    except soundfile.LibsndfileError as error:
+        raise DfsmnError(f"{path}: {error.error_string}") from None
+
+
+def _mono(channels: Samples) -> Samples:
+    """The mean, unless the channels cancel in it, as when a cable has inverted one."""
+    mixed = channels.mean(axis=0)
+    if len(channels) == 1:
+        return mixed
+    powers = np.square(channels).sum(axis=1)
+    is_cancelled = np.square(mixed).sum() < 0.5 * powers.sum() / len(channels) ** 2
+    return channels[powers.argmax()].copy() if is_cancelled else mixed
 
 
 def resample(samples: Samples, rate: int, new_rate: int) -> Samples:

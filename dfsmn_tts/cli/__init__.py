@@ -8,10 +8,23 @@ import sys
 from collections.abc import Sequence
 
 from dfsmn_tts import __version__
-from dfsmn_tts.cli import bench, check, compare, distill, info, phonemes, say, serve, train
+from dfsmn_tts.cli import (
+    bench,
+    check,
+    compare,
+    cut,
+    distill,
+    info,
+    phonemes,
+    record,
+    say,
+    serve,
+    train,
+    voices,
+)
 from dfsmn_tts.errors import DfsmnError, MissingExtraError
 
-COMMANDS = (say, phonemes, info, serve, distill, check, train, compare, bench)
+COMMANDS = (say, voices, phonemes, info, serve, record, cut, distill, check, train, compare, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,6 +3,8 @@
 import argparse
 import json
 import math
+from pathlib import Path
+from typing import Any
 
 from dfsmn_tts.cli.inputs import VOICE_HELP
 
@@ -13,16 +15,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dfsmn_tts.runtime.renderer import Renderer
-    from dfsmn_tts.runtime.voice_file import VoiceFile, find_voice
+    from dfsmn_tts.runtime.catalogue import find_voice
 
-    path = find_voice(arguments.voice)
+    facts = describe(find_voice(arguments.voice))
+    lines = (f"{name.replace('_', ' '):<18}{value}" for name, value in facts.items())
+    print(json.dumps(facts) if arguments.json else "\n".join(lines))
+
+
+def describe(path: Path) -> dict[str, Any]:
+    from dfsmn_tts.runtime.renderer import Renderer
+    from dfsmn_tts.runtime.voice_file import VoiceFile
+
     file = VoiceFile.read(path)
     Renderer(file)  # which refuses a voice that could not speak
     manifest = file.manifest
     text, training, ahead = manifest.text, manifest.training, manifest.decoder.lookahead_frames
     period_ms = 1000 * manifest.frames.period_s
-    facts = {
+    return {
         "file": str(path),
         "megabytes": round(path.stat().st_size / 1e6, 2),
         "format_version": file.format_version,
@@ -40,5 +49,3 @@ def run(arguments: argparse.Namespace) -> None:
         "lexicon_entries": len(text.lexicon) if text else 0,
         "made_with": f"dfsmn-tts {training.release}",
     }
-    lines = (f"{name.replace('_', ' '):<18}{value}" for name, value in facts.items())
-    print(json.dumps(facts) if arguments.json else "\n".join(lines))

@@ -12,7 +12,7 @@ from dfsmn_tts.files import decode
 if TYPE_CHECKING:
     from dfsmn_tts.text import FrontEnd
 
-VOICE_HELP = "heart (the default), slt, a voice file, or a training folder"
+VOICE_HELP = "a name that `voices` lists, a voice file, or a training folder"
 
 _LINE_LIMIT = 1 << 16  # bytes read at once, so that a text without line ends still streams
 
@@ -28,8 +28,23 @@ def add_lexicon_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_language_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lang", help="default: en")
+    parser.add_argument("--lang", metavar="TAG", help="en (the default), zh, or any other")
     add_lexicon_argument(parser)
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(extra="train")
+    parser.add_argument("corpus", type=Path, help="a folder of recordings, or one long one")
+    add_language_arguments(parser)
+    parser.add_argument("--speaker", metavar="NAME", help="the one to take, of several")
+    column = "which column of its table holds the text, from 1"
+    parser.add_argument("--text-column", type=int, metavar="N", help=column)
+
+
+def port_number(typed: str) -> int:
+    if not 0 <= int(typed) < 2**16:
+        raise argparse.ArgumentTypeError("a port goes from 0 to 65535")
+    return int(typed)
 
 
 def front_end_for(arguments: argparse.Namespace) -> "FrontEnd":

@@ -16,21 +16,28 @@ from dfsmn_tts.errors import UnsayableError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
     add_language_arguments(parser)
+    parser.add_argument("--voice", metavar="VOICE", help="read as this voice does")
     parser.add_argument("--json", action="store_true", help="print one object for each line")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from dfsmn_tts.text.words import word_fields
 
-    front_end, reported = front_end_for(arguments), set[str]()
+    if arguments.voice:
+        from dfsmn_tts import Voice
+
+        front_end = Voice.load(arguments.voice, arguments.lexicon).front_end
+    else:
+        front_end = front_end_for(arguments)
+    reported = set[str]()
     for line in text_lines(arguments):
         try:
             words = list(front_end.words(line, reported))
         except UnsayableError as error:
             words = []
-            if not reported.issuperset(error.scripts):
+            if not reported.issuperset(error.kinds):
                 logging.getLogger(__name__).warning("%s", error)
-                reported.update(error.scripts)
+                reported.update(error.kinds)
         if arguments.json:
             print(json.dumps({"words": [word_fields(word) for word in words]}), flush=True)
         else:

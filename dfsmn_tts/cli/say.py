@@ -39,11 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--raw", action="store_true", help="write 16-bit little-endian PCM, no header"
     )
     parser.add_argument("--voice", metavar="VOICE", help=VOICE_HELP)
+    parser.add_argument("--lang", metavar="TAG", help="take that language's default voice")
     parser.add_argument("--speed", type=float, default=1.0, help="0.25 to 4")
     parser.add_argument("--pitch", type=float, default=0.0, help="semitones, -12 to 12")
     parser.add_argument("--volume", type=float, default=1.0, help="0 to 4")
     parser.add_argument("--sample-rate", type=int, metavar="HZ", help="default: the voice's")
-    parser.add_argument("--ssml", action="store_true", help="the text is SSML")
+    notation = parser.add_mutually_exclusive_group()
+    notation.add_argument("--ssml", action="store_true", help="the text is SSML")
+    phonemes = "the text is the voice's own phones, as `phonemes` prints them"
+    notation.add_argument("--phonemes", action="store_true", help=phonemes)
     parser.add_argument(
         "--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file"
     )
@@ -76,11 +80,18 @@ def _load(arguments: argparse.Namespace) -> "Voice":
     gc.disable()  # searching the modules for garbage, now and at exit, is a tenth of a short run
     try:
         from dfsmn_tts import Voice
+        from dfsmn_tts.runtime.catalogue import default_voice_of
+        from dfsmn_tts.text import language_tag
 
-        return Voice.load(arguments.voice, arguments.lexicon)
+        language = arguments.lang and language_tag(arguments.lang)
+        chosen = arguments.voice or (language and default_voice_of(language))
+        voice = Voice.load(chosen, arguments.lexicon)
     finally:
         gc.freeze()
         gc.enable()
+    if language and language.split("-")[0] != voice.language.split("-")[0]:
+        raise ConfigError(f"{arguments.voice} speaks {voice.language}, not {language}")
+    return voice
 
 
 def _check(arguments: argparse.Namespace) -> None:
@@ -103,6 +114,8 @@ def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
 
     settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
     pieces = text_pieces(arguments)
+    if arguments.phonemes:
+        return voice.speak(voice.read_phones("".join(pieces), settings))
     if reads_stdin(arguments) and not arguments.ssml:
         from dfsmn_tts.cli.bursts import bursts
 

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dfsmn_tts.cli.inputs import add_lexicon_argument
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port", type=int, metavar="N", help=f"default: {_HTTP_PORT}, or {_WYOMING_PORT}"
     )
-    voices = "may be repeated; each is named after its file, and the first is the default"
+    voices = "in place of the bundled ones; may be repeated, and the first is the default"
     parser.add_argument("--voice", action="append", metavar="[NAME=]VOICE", help=voices)
     add_lexicon_argument(parser)
     parser.add_argument("--wyoming", action="store_true", help="speak Wyoming in place of HTTP")
@@ -67,17 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _service(arguments: argparse.Namespace) -> "Service":
-    from dfsmn_tts.runtime import Voice
-    from dfsmn_tts.runtime.voice_file import find_voice
     from dfsmn_tts.serve.service import Limits, Service
+    from dfsmn_tts.serve.voices import offer
 
-    voices: dict[str, Voice] = {}
-    for given in arguments.voice or [str(find_voice(None))]:
-        name, _, file = ("", "", given) if Path(given).exists() else given.rpartition("=")
-        path = find_voice(file)
-        name = name or (path.resolve().parent.name if path.stem == "voice" else path.stem)
-        if name in voices:
-            raise ConfigError(f"two voices are named {name}; name one with --voice NAME=FILE")
-        voice = voices[name] = Voice.load(path, arguments.lexicon)
-        voice.synthesize(voice.front_end.stand_in)  # so that no request waits for set-up
+    voices = offer(arguments.voice or [], arguments.lexicon)
     return Service(voices, Limits(arguments.max_characters, arguments.max_requests))

@@ -3,14 +3,12 @@
 import argparse
 from pathlib import Path
 
-from dfsmn_tts.cli.inputs import add_language_arguments
+from dfsmn_tts.cli.inputs import add_corpus_arguments
 
 
 def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(extra="train")
-    parser.add_argument("corpus", type=Path, help="the folder of recordings")
+    add_corpus_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    add_language_arguments(parser)
     parser.add_argument("--labels", metavar="DIR", help="HTS labels, in place of stages 1 and 3")
     parser.add_argument("--questions", metavar="FILE", help="the question file for --labels")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as model=blstm")
@@ -21,11 +19,13 @@ def experiment_options(arguments: argparse.Namespace) -> dict[str, str]:
     options = {
         "corpus.language": arguments.lang,
         "corpus.lexicon": arguments.lexicon,
+        "corpus.speaker": arguments.speaker,
+        "corpus.text_column": arguments.text_column,
         "align.labels": arguments.labels,
         "align.questions": arguments.questions,
         "train.start_from": getattr(arguments, "start_from", None),
     }
-    return {key: value for key, value in options.items() if value is not None}
+    return {key: str(value) for key, value in options.items() if value is not None}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,4 +55,5 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Samples are in {experiment.synthesized}")
     if distributed.rank() == 0 and arguments.stop_stage >= 5 and Examples(experiment).text:
         voice = shlex.quote(str(experiment.voice_file))
-        print(f'Speak with it: dfsmn-tts say --voice {voice} "Hello there." -o hello.wav')
+        example = shlex.quote(min((each.text for each in Examples(experiment).records), key=len))
+        print(f"Speak with it: dfsmn-tts say --voice {voice} {example} -o hello.wav")

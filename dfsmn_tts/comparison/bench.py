@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def multiply_adds(network: Network) -> float:
 
 def _measure(config: Config) -> dict[str, Any]:
     front_end = load_front_end(config.corpus.language)
-    size = FeatureLayout.standard(front_end.phone_classes, front_end.accents).size
+    size = FeatureLayout.standard(front_end.phone_classes(ascii_lowercase), front_end.accents).size
     model = build_model(config, size, len(_STATE_FRAMES), _SPEC.size).eval()
     durations = np.tile(_STATE_FRAMES, (_PHONES, 1))
     features = np.random.default_rng(0).random((_PHONES, size), np.float32)

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stderr
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import submitit
+import torch
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
@@ -130,12 +132,28 @@ def _train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> dic
         jobs = executor.map_array(_train_one, waiting, [last] * len(waiting))
         results = ((run, job.result()) for run, job in zip(waiting, jobs, strict=True))
         return dict(_note(results))
-    with multiprocessing.get_context("spawn").Pool(min(shared.jobs, len(waiting))) as pool:
+    context, gpus = multiprocessing.get_context("spawn"), _gpus(shared.config)
+    unclaimed = context.SimpleQueue()
+    for gpu in gpus:
+        unclaimed.put(gpu)
+    size = min(len(gpus) or shared.jobs, len(waiting))
+    with context.Pool(size, _claim_gpu if gpus else None, [unclaimed]) as pool:
         outcomes = pool.imap(partial(_train_one, last=last), waiting)
         failures = dict(_note(zip(waiting, outcomes, strict=True)))
         pool.close()
         pool.join()  # workers that are terminated leave their locks behind
     return failures
+
+
+def _gpus(config: Config) -> list[str]:
+    """As `CUDA_VISIBLE_DEVICES` names them."""
+    count = torch.cuda.device_count() if config.train.accelerator in ("auto", "cuda") else 0
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return (visible.split(",") if visible else [str(number) for number in range(count)])[:count]
+
+
+def _claim_gpu(unclaimed: "multiprocessing.SimpleQueue[str]") -> None:
+    os.environ["CUDA_VISIBLE_DEVICES"] = unclaimed.get()
 
 
 def _note(results: Iterable[tuple[Experiment, str | None]]) -> Iterator[tuple[Path, str]]:

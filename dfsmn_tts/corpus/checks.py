@@ -1,8 +1,9 @@
 """Decides which clips can be trained on, and says why not for the others."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +12,21 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from dfsmn_tts.audio import io
 from dfsmn_tts.audio.level import speech_rms
 from dfsmn_tts.corpus.clip import Clip, Skipped
-from dfsmn_tts.errors import TextError
+from dfsmn_tts.errors import DfsmnError, TextError
 from dfsmn_tts.text import FrontEnd
-from dfsmn_tts.text.words import Word
 
 MAX_CLIP_S = 60.0
 _MIN_CLIP_S = 0.1
 _SILENT_RMS = 1e-4
 _PHONES_PER_S = (2.0, 35.0)  # read speech has about 12
+_CLIPPED_SHARE = 0.003  # of the samples, at the peak
+_NOTE = re.compile(
+    r"<[A-Za-z_]{3,}>|\[[A-Z_ *-]{3,}\]"
+    r"|(?i:[\[(](unk|noise|laugh|cough|music|inaudible|unintelligible|applause|breath)\w*[\])])"
+)
 
 
 class Recording(NamedTuple):
@@ -31,12 +37,20 @@ class Recording(NamedTuple):
     seconds: float
     digest: str
     """Of the samples, so that work on them can be kept for as long as they stay the same."""
+    is_clipped: bool
 
 
 @dataclass
 class Survey:
     usable: list[Recording] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    mismatched: list[Skipped] = field(default_factory=list)
+    """Those of the skipped whose transcripts are wrong."""
+
+    def drop(self, reasons: Mapping[str, str]) -> None:
+        self.mismatched = [Skipped(*each) for each in reasons.items()]
+        self.skipped += self.mismatched
+        self.usable = [each for each in self.usable if each.clip.id not in reasons]
 
     @property
     def seconds(self) -> float:
@@ -50,7 +64,7 @@ class Survey:
 def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Survey:
     """Without a front end, the transcripts are not looked at."""
     result, seen = Survey(), set()
-    clips, phones, reported = [], [], set[str]()
+    clips, phones = [], []
     for entry in entries:
         if isinstance(entry, Skipped):
             result.skipped.append(entry)
@@ -59,7 +73,7 @@ def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Sur
         else:
             seen.add(entry.id)
             try:
-                phones.append(front_end and _count_phones(front_end.words(entry.text, reported)))
+                phones.append(front_end and _count_phones(entry.text, front_end))
                 clips.append(entry)
             except TextError as error:
                 result.skipped.append(Skipped(entry.id, str(error)))
@@ -72,7 +86,13 @@ def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Sur
     return result
 
 
-def _count_phones(words: Iterable[Word]) -> int:
+def _count_phones(text: str, front_end: FrontEnd) -> int:
+    """A transcript must hold all that is heard, in words that can be read."""
+    if note := _NOTE.search(text):
+        raise TextError(f"its transcript marks a sound that is not a word: {note[0]}")
+    words = list(front_end.read(text, 0))
+    if unsaid := [front_end.name_unsaid(word.text) for word in words if not word.tokens]:
+        raise TextError(f"it has {unsaid[0]}, which {front_end.voice_name} cannot say")
     return sum(len(token.phones) for word in words for token in word.tokens)
 
 
@@ -85,19 +105,32 @@ def _check(clip: Clip, phones: int | None) -> Recording | Skipped:
     if not path.stat().st_size:
         return Skipped(clip.id, f"empty audio: {path}")
     try:
-        end_s = soundfile.info(path).duration if clip.end_s is None else clip.end_s
-        if end_s - clip.start_s > MAX_CLIP_S:
-            return Skipped(clip.id, f"too long: over {MAX_CLIP_S:.0f} s; cut it into sentences")
+        if is_long(clip):
+            return Skipped(clip.id, f"too long: over {MAX_CLIP_S:.0f} s; `dfsmn-tts cut` parts it")
         samples, rate = clip.read()
-    except soundfile.LibsndfileError as error:
-        return Skipped(clip.id, f"damaged audio: {path}: {error.error_string}")
-    if reason := _fault(samples, rate, phones):
+    except DfsmnError as error:
+        return Skipped(clip.id, f"damaged audio: {error}")
+    if clip.end_s is None and _is_truncated(path):
+        return Skipped(clip.id, f"truncated audio: {path} ends before its header says")
+    if reason := fault_of(samples, rate, phones):
         return Skipped(clip.id, reason)
     digest = hashlib.sha256(b"%d " % rate + samples.tobytes()).hexdigest()[:20]
-    return Recording(clip, rate, len(samples) / rate, digest)
+    at_peak = np.mean(np.abs(samples) >= 0.99 * np.abs(samples).max())
+    return Recording(clip, rate, len(samples) / rate, digest, bool(at_peak > _CLIPPED_SHARE))
 
 
-def _fault(samples: np.ndarray, rate: int, phones: int | None) -> str | None:
+def is_long(clip: Clip) -> bool:
+    return (clip.end_s or io.duration_s(clip.audio)) - clip.start_s > MAX_CLIP_S
+
+
+def _is_truncated(path: Path) -> bool:
+    """libsndfile reads what there is, and only logs the lack. A pipe's WAV claims about 2 GB."""
+    log = soundfile.info(path).extra_info if path.suffix.lower() == ".wav" else ""
+    sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", log, re.MULTILINE)
+    return bool(sizes and int(sizes[2]) + 1000 < int(sizes[1]) < 2**31 - 2**24)
+
+
+def fault_of(samples: np.ndarray, rate: int, phones: int | None) -> str | None:
     if len(samples) < _MIN_CLIP_S * rate:
         return f"empty audio: {len(samples)} samples"
     if not np.isfinite(samples).all():

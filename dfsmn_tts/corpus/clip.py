@@ -15,10 +15,14 @@ class Clip:
     end_s: float | None = None
     reading: str | None = None
     """How the text was pronounced, where the corpus says."""
+    channel: int | None = None
+    """From 0. With `None`, the channels are mixed."""
+    transcript_file: str | None = None
+    """It has the text with its paragraphs, which cutting needs."""
 
     def read(self) -> tuple[io.Samples, int]:
         """The samples as recorded, in mono, and their rate."""
-        return io.read(self.audio, self.start_s, self.end_s)
+        return io.read(self.audio, self.start_s, self.end_s, self.channel)
 
     def prepared(self, sample_rate: int) -> io.Samples:
         """The samples at the voice's rate and level."""

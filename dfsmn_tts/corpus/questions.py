@@ -48,9 +48,10 @@ class Questions:
             raise CorpusError(
                 f"{where}: {name} needs one pattern with one of {', '.join(_CAPTURES)}"
             )
-        self._numeric.append(
-            re.compile(_regex(patterns[0]).replace(re.escape(captures[0]), captures[0]))
-        )
+        pattern = _regex(patterns[0]).replace(re.escape(captures[0]), captures[0])
+        # Merlin anchors a trailing number, or `-(\d+)` would find the first after any dash.
+        ending = r"\Z" if pattern.endswith(captures[0]) else ""
+        self._numeric.append(re.compile(pattern + ending))
 
     def answer(self, labels: Sequence[str]) -> NDArray[np.float32]:
         """[labels, questions], the binary questions first."""

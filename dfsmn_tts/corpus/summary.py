@@ -22,14 +22,17 @@ def summarise(found: Survey, front_end: FrontEnd) -> dict[str, Any]:
     sample = sorted(found.usable, key=lambda recording: recording.digest)[:_PITCH_CLIPS]
     clips = (recording.clip.prepared(_PITCH_RATE) for recording in sample)
     pitch = world.pitch_percentiles(clips, _PITCH_RATE, [5, 50, 95])
+    inventory = front_end.phone_classes(phones)
     return {
         "usable": len(found.usable),
+        "clips": [{"id": each.clip.id, "text": each.clip.text} for each in found.usable],
+        "clipped": [each.clip.id for each in found.usable if each.is_clipped],
         "skipped": [skipped._asdict() for skipped in found.skipped],
         "hours": round(found.seconds / 3600, 4),
         "sample_rates": dict(found.sample_rates.most_common()),
         "pitch_hz": pitch and dict(zip(("low", "median", "high"), map(round, pitch), strict=True)),
-        "phones": {phone: phones[phone] for phone in front_end.phone_classes},
-        "missing_phones": [phone for phone in front_end.phone_classes if not phones[phone]],
-        "rare_phones": [phone for phone in front_end.phone_classes if 0 < phones[phone] < _RARE],
+        "phones": {phone: phones[phone] for phone in inventory},
+        "missing_phones": [phone for phone in inventory if not phones[phone]],
+        "rare_phones": [phone for phone in inventory if 0 < phones[phone] < _RARE],
         "unknown_words": [word for word, count in unknown.most_common() if count],
     }

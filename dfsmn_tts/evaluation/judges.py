@@ -49,7 +49,7 @@ HEADINGS = ("WER %", "CE", "PQ", "predicted MOS")
 
 class Judges:
     def __init__(self, whisper: bool = False, language: str = "en") -> None:
-        """Only Whisper hears Mandarin, where each hanzi counts as a word."""
+        """Only Whisper hears other languages than English. Their errors count in characters."""
         whisper, self._language = whisper or language != "en", language
         transformers.logging.set_verbosity_error()
         name = "openai/whisper-small" if whisper else "facebook/wav2vec2-base-960h"
@@ -84,7 +84,8 @@ class Judges:
             return _letters(text)
         # Whisper writes digits and traditional characters as it pleases.
         words = load_front_end(self._language).read(text, 0)
-        return " ".join("".join(token.spoken for word in words for token in word.tokens).lower())
+        spoken = "".join(word.spoken or word.text for word in words)
+        return " ".join(filter(str.isalnum, spoken.lower()))
 
     @torch.inference_mode()
     def transcribe(self, samples: Samples, rate: int) -> str:
@@ -93,7 +94,7 @@ class Judges:
         if not self._whisper:
             return self._processor.batch_decode(self._recogniser(**inputs).logits.argmax(dim=-1))[0]
         tokens = self._recogniser.generate(
-            **inputs.to(self._type), language=self._language, max_new_tokens=96
+            **inputs.to(self._type), language=self._language.partition("-")[0], max_new_tokens=160
         )
         return self._processor.batch_decode(tokens, skip_special_tokens=True)[0]
 

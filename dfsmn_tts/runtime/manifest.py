@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from dfsmn_tts.audio.parameters import FrameSpec
 from dfsmn_tts.audio.pulse_noise import EnvelopeLayout
+from dfsmn_tts.text import language_tag
 from dfsmn_tts.text.features import FeatureLayout
 from dfsmn_tts.text.phrasing import PauseCues
 from dfsmn_tts.text.positions import PositionLayout
@@ -48,6 +49,7 @@ class TextInputs(Struct, frozen=True):
     pause_weights: dict[_Name, _Weight]
 
     def __post_init__(self) -> None:
+        language_tag(self.language)
         if unknown := self.pause_weights.keys() - set(PauseCues._fields):
             raise ValueError(f"no cue for a pause is named {min(unknown)!r}")
 

@@ -7,15 +7,17 @@ from itertools import chain, repeat
 from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.files import StrPath
 from dfsmn_tts.runtime.acoustics import MAX_CHUNK
+from dfsmn_tts.runtime.catalogue import find_voice
 from dfsmn_tts.runtime.chunks import Rendered, audio_chunks
 from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, Settings
 from dfsmn_tts.runtime.plan import Planner
 from dfsmn_tts.runtime.renderer import Renderer
 from dfsmn_tts.runtime.result import Audio
 from dfsmn_tts.runtime.timeline import Segment, Timeline
-from dfsmn_tts.runtime.voice_file import VoiceFile, find_voice
-from dfsmn_tts.text import LANGUAGES, load_front_end
+from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.lexicon import LexiconSource, load_lexicon
+from dfsmn_tts.text.transcription import transcribed_words
 
 # In frames. A short first chunk is heard sooner; long ones cost less.
 _FIRST_CHUNK, _STREAM_CHUNK = 60, 1024
@@ -27,15 +29,13 @@ class Voice:
     def __init__(self, file: VoiceFile, lexicon: LexiconSource = None) -> None:
         if (text := file.manifest.text) is None:
             raise VoiceError(f"{file.name} was trained on HTS labels, and cannot read text")
-        if text.language not in LANGUAGES:
-            raise VoiceError(f"{file.name} speaks {text.language!r}, unknown to this release")
         self._path, self._speaker = file.name, file.manifest.speaker
         self.language, self.sample_rate = text.language, file.manifest.frames.sample_rate
         self.renderer = Renderer(file)
         acoustics, vocoder = self.renderer.acoustics, self.renderer.vocoder
         self.planner = Planner(acoustics, text, self._speaker, vocoder.interpolates)
         entries = load_lexicon(text.lexicon) | load_lexicon(lexicon)
-        self.front_end = load_front_end(text.language, entries)
+        self.front_end = load_front_end(text.language, entries, text.layout.phone_classes)
 
     @classmethod
     def load(cls, path: StrPath | None = None, lexicon: LexiconSource = None) -> "Voice":
@@ -94,6 +94,11 @@ class Voice:
     def read_texts(self, texts: Iterable[Iterable[str]], settings: Settings) -> MarkedText:
         """Several texts as one. The end of each ends a sentence, so it is spoken at once."""
         words = self.front_end.words_of_texts(texts)
+        return MarkedText(MarkedWord(word, settings) for word in words)
+
+    def read_phones(self, text: str, settings: Settings) -> MarkedText:
+        """The voice's own phones, in the form that `dfsmn-tts phonemes` prints."""
+        words = transcribed_words(text, self.front_end)
         return MarkedText(MarkedWord(word, settings) for word in words)
 
     def speak(

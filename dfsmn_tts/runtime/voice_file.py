@@ -6,17 +6,13 @@ import os
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
 from dfsmn_tts.errors import VoiceError
-from dfsmn_tts.files import ASSETS, StrPath
+from dfsmn_tts.files import StrPath
 from dfsmn_tts.runtime.manifest import FORMAT_VERSION, Manifest
 from dfsmn_tts.runtime.upgrades import UPGRADES
-
-BUNDLED = {name: ASSETS / "en" / f"{name}.dfsmn" for name in ("heart", "slt")}
-DEFAULT_VOICE = "heart"
 
 _MANIFEST = "voice.json"
 _MAX_BYTES, _MAX_MANIFEST_BYTES = 2**30, 2**24
@@ -25,17 +21,6 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError),
     *(ValueError, KeyError, TypeError, AttributeError),
 )
-
-
-def find_voice(voice: StrPath | None) -> Path:
-    """A bundled voice's name, a file, or the folder of an experiment. A file goes first."""
-    if voice is None:
-        return BUNDLED[DEFAULT_VOICE]
-    if (path := Path(voice)).is_file():
-        return path
-    if (path / "voice.dfsmn").is_file():
-        return path / "voice.dfsmn"
-    return BUNDLED.get(voice, path) if isinstance(voice, str) else path
 
 
 @dataclass(frozen=True)
@@ -52,8 +37,7 @@ class VoiceFile:
         try:
             file = open(path, "rb")  # noqa: SIM115, PTH123
         except OSError as error:
-            names = "" if Path(path).suffix else f"; the bundled voices are {', '.join(BUNDLED)}"
-            raise VoiceError(f"cannot open the voice {path}: {error.strerror}{names}") from None
+            raise VoiceError(f"cannot open the voice {path}: {error.strerror}") from None
         try:
             with file, zipfile.ZipFile(file) as archive:
                 _check_sizes(archive, os.fstat(file.fileno()).st_size)

@@ -26,6 +26,7 @@ from dfsmn_tts.audio.io import pcm16
 from dfsmn_tts.errors import DfsmnError, NothingToSayError
 from dfsmn_tts.runtime import Voice
 from dfsmn_tts.serve.service import Piece, Refusal, Service
+from dfsmn_tts.text import language_tag
 
 _CHUNK_BYTES = 8192
 _IDLE_S = 300.0
@@ -120,8 +121,10 @@ class _Connection:
     def _voice(self, wanted: dict[str, str]) -> Voice:
         if not wanted.get("name") and (language := wanted.get("language")):
             voices = self._service.voices.values()
-            if found := [voice for voice in voices if voice.language == language[:2].lower()]:
-                return found[0]
+            tag = language_tag(language)
+            for same in (lambda t: t == tag, lambda t: t.split("-")[0] == tag.split("-")[0]):
+                if found := [voice for voice in voices if same(voice.language)]:
+                    return found[0].loaded
             raise Refusal(400, "no loaded voice speaks that language")
         return self._service.voice(wanted.get("name"))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.runtime import Voice
+from dfsmn_tts.serve.voices import OfferedVoice
 
 Piece = tuple[bytes, float]
 """Encoded audio, and how many seconds of speech it took to make."""
@@ -45,7 +46,7 @@ class Limits:
 
 
 class Service:
-    def __init__(self, voices: Mapping[str, Voice], limits: Limits) -> None:
+    def __init__(self, voices: Mapping[str, OfferedVoice], limits: Limits) -> None:
         """The first voice is the default."""
         self.voices, self.limits, self.active = voices, limits, 0
         self._worker = ThreadPoolExecutor(1)
@@ -54,9 +55,9 @@ class Service:
 
     def voice(self, name: str | None) -> Voice:
         if name and name in self.voices:
-            return self.voices[name]
+            return self.voices[name].loaded
         if not name or name in _STOCK_VOICES:
-            return next(iter(self.voices.values()))
+            return next(iter(self.voices.values())).loaded
         raise Refusal(400, f"no such voice is loaded; there are: {', '.join(self.voices)}", "voice")
 
     def check_length(self, characters: int) -> None:

@@ -18,15 +18,13 @@ _PHRASE = 250  # how far back a window looks for the start of a phrase
 _MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
 _FULL_WIDTH_END = re.compile("[，；。！？]")  # which no space follows
 _ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
-_ADVICE = {"Chinese": "; train a voice with --lang zh, as recipes/aishell/run.sh does"}
+_ADVICE = {"Chinese text": "; that takes a voice trained with --lang zh"}
 _WHOLE_WORD = re.compile(r"\S*\s")
 
 
 class FrontEnd(ABC):
-    name: str
-    """Of the language, in English."""
-    phone_classes: Mapping[str, Sequence[str]]
-    """Each phone, with the phonetic classes that it belongs to."""
+    voice_name: str
+    """For messages: "an English voice"."""
     accents: int
     """How many values `Syllable.accent` takes."""
 
@@ -34,12 +32,25 @@ class FrontEnd(ABC):
     """A plain word that can hold the place of one whose reading is given."""
 
     @abstractmethod
-    def read(self, text: str, start: int) -> Iterator[Word]:
-        """The words of a short text from `start` on. Those in another script have no tokens."""
+    def phone_classes(self, heard: Iterable[str] = ()) -> Mapping[str, Sequence[str]]:
+        """The phones of a voice whose corpus has `heard`, each with its phonetic classes."""
 
     @abstractmethod
-    def from_phones(self, text: str, phones: str, alphabet: str) -> list[Token]:
-        """Text with its pronunciation given, or a `TextError`."""
+    def read(self, text: str, start: int) -> Iterator[Word]:
+        """The words of a short text from `start` on. One that cannot be said has no tokens."""
+
+    @abstractmethod
+    def from_phones(self, text: str, phones: str, alphabet: str | None) -> list[Token]:
+        """Text with its pronunciation given, or a `TextError`. With no `alphabet`, that is in the
+        notation of `Word.transcription`."""
+
+    @abstractmethod
+    def in_english(self, phone: str) -> tuple[str, str]:
+        """The ARPAbet phones that are most like its start and its end."""
+
+    def name_unsaid(self, text: str) -> str:
+        """What kind of thing a word without tokens is."""
+        return f"{script_of(text)} text"
 
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         """Reads text that is known to be of a kind, as SSML's `say-as` names them."""
@@ -63,7 +74,7 @@ class FrontEnd(ABC):
         """The words of a text or of its pieces, in constant memory. With `eager`, each phrase is
         given as soon as its end has arrived.
 
-        Each script that cannot be said is logged once, unless it is already in `reported`. If
+        Each kind of text that cannot be said is logged once, unless it is already in `reported`. If
         there is nothing else, that is an error.
         """
         words = self._windowed([text] if isinstance(text, str) else text, eager)
@@ -80,30 +91,24 @@ class FrontEnd(ABC):
         return self._sayable(words(), set())
 
     def _sayable(self, words: Iterable[Word], reported: set[str]) -> Iterator[Word]:
-        scripts: dict[str, None] = {}
+        kinds: dict[str, None] = {}
         said = False
         for word in words:
             if not word.tokens:
-                scripts[script_of(word.text)] = None
+                kinds[self.name_unsaid(word.text)] = None
             said = said or bool(word.tokens)
-            while said and scripts:
-                if (script := scripts.popitem()[0]) not in reported:
-                    reported.add(script)
-                    advice = _ADVICE.get(script, "")
-                    log.warning(
-                        "left out %s text, which %s cannot say%s", script, self._voice, advice
-                    )
+            while said and kinds:
+                if (kind := kinds.popitem()[0]) not in reported:
+                    reported.add(kind)
+                    advice = _ADVICE.get(kind, "")
+                    log.warning("left out %s, which %s cannot say%s", kind, self.voice_name, advice)
             if word.tokens:
                 yield word
-        if scripts:
-            advice = "".join(_ADVICE.get(script, "") for script in scripts)
+        if kinds:
+            advice = "".join(_ADVICE.get(kind, "") for kind in kinds)
             raise UnsayableError(
-                f"{self._voice} cannot say {' or '.join(scripts)} text{advice}", tuple(scripts)
+                f"{self.voice_name} cannot say {' or '.join(kinds)}{advice}", tuple(kinds)
             )
-
-    @property
-    def _voice(self) -> str:
-        return f"{'an' if self.name[0] in 'AEIOU' else 'a'} {self.name} voice"
 
     def _windowed(
         self, pieces: Iterable[str], eager: bool, offset: int = 0, ending: Break = Break.NONE

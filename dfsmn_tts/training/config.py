@@ -13,7 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 from dfsmn_tts.audio.parameters import ALL_PASS
 from dfsmn_tts.audio.world import Tracker
 from dfsmn_tts.errors import ConfigError
-from dfsmn_tts.text import LANGUAGES
+from dfsmn_tts.text import language_tag
 
 Count = Annotated[int, Meta(ge=1)]
 Whole = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -32,16 +32,18 @@ def _require_one_of(name: str, value: Any, choices: Sequence[Any]) -> None:
 
 
 class CorpusConfig(Section, frozen=True):
-    language: str
+    language: str  # a tag; any but en and zh is read from its letters
     url: str | None  # a tar archive, fetched if the corpus folder does not exist
     sha256: str | None
     valid: Count | None  # sentences held out; null is 3%, at most 100
     test: Count | None
     min_minutes: Weight
     lexicon: str | None  # a file of pronunciations, which the voice then carries
+    speaker: str | None  # the one to take, from a corpus of several
+    text_column: Count | None  # of its table; null goes by the headings or the evidence
 
     def __post_init__(self) -> None:
-        _require_one_of("language", self.language, LANGUAGES)
+        language_tag(self.language)
 
 
 class FeaturesConfig(Section, frozen=True):

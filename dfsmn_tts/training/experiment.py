@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dfsmn_tts.cores import usable_cores
-from dfsmn_tts.text import FrontEnd, load_front_end
+from dfsmn_tts.corpus.layouts import Choices
+from dfsmn_tts.text import FrontEnd, language_tag, load_front_end
 from dfsmn_tts.text.lexicon import Lexicon, load_lexicon
 from dfsmn_tts.training.config import Config
 
@@ -21,6 +22,11 @@ class Experiment:
     @property
     def jobs(self) -> int:
         return self.config.jobs or usable_cores()
+
+    @property
+    def choices(self) -> Choices:
+        corpus = self.config.corpus
+        return Choices(language_tag(corpus.language), corpus.speaker, corpus.text_column)
 
     @property
     def lexicon(self) -> Lexicon:

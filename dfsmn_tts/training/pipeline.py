@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from dfsmn_tts.corpus.audio_index import EXPERIMENT_MARK
+from dfsmn_tts.corpus.layouts.audio_index import EXPERIMENT_MARK
 from dfsmn_tts.errors import ConfigError, TrainingError
 from dfsmn_tts.files import write_bytes
 from dfsmn_tts.runtime.voice_file import VoiceFile
@@ -82,8 +82,8 @@ def run_stages(experiment: Experiment, first: int, last: int) -> None:
     for number in range(first):
         if not _is_current(experiment, number):
             raise TrainingError(
-                f"stage {number} ({STAGES[number].name}) has not run in {experiment.out} with "
-                f"these settings and this release; start with --stage {number}"
+                f"stage {number} ({STAGES[number].name}) has not run in {experiment.out} with this "
+                f"corpus, these settings and this release; start with --stage {number}"
             )
     for number in range(first, last + 1):
         _run_stage(experiment, number)

@@ -5,7 +5,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from dfsmn_tts.runtime.voice_file import VoiceFile, damaged, find_voice
+from dfsmn_tts.runtime.catalogue import find_voice
+from dfsmn_tts.runtime.voice_file import VoiceFile, damaged
+from dfsmn_tts.text import language_tag
 from dfsmn_tts.training.config import Config, ModelConfig
 
 _EPOCHS, _ADAPTING_EPOCHS = 30, 2
@@ -14,8 +16,10 @@ _EPOCHS, _ADAPTING_EPOCHS = 30, 2
 def starting_point(config: Config) -> Path | None:
     """What `train.start_from` comes to. `auto` is the default voice, if the model is its model."""
     setting, default = config.train.start_from or "none", find_voice(None)
+    if setting == "none":
+        return None
     if setting != "auto":
-        return {"none": None, "bundled": default}.get(setting, find_voice(setting))
+        return default if setting == "bundled" else find_voice(setting)
     manifest = VoiceFile.read(default).manifest
     theirs = _shape(manifest.training.model), manifest.positions.states, None
     ours = _shape(msgspec.to_builtins(config.model)), config.align.states, config.lookahead_ms
@@ -49,7 +53,8 @@ def acoustic_epochs(config: Config) -> int:
     if not start or is_checkpoint(start) or not config.vocoder.steps:
         return _EPOCHS
     text = VoiceFile.read(start).manifest.text
-    return _ADAPTING_EPOCHS if text and text.language == config.corpus.language else _EPOCHS
+    is_same = text and text.language == language_tag(config.corpus.language)
+    return _ADAPTING_EPOCHS if is_same else _EPOCHS
 
 
 def _shape(settings: object) -> object:

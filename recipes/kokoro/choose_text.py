@@ -80,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("book", type=Path, help="a novel from Project Gutenberg, as plain text")
     draw, covered = random.Random(0), Counter[tuple[str, str]]()
-    prompts = [line.strip() for line in read_text(HERE / "prompts.txt").splitlines()]
+    prompts = [line.strip() for line in read_text(ASSETS / "en" / "prompts.txt").splitlines()]
     novel = list(book_sentences(parser.parse_args().book))
     entries = re.findall(r"(?m)^([a-z]{3,12})\s", read_text(ASSETS / "en" / "lexicon.txt"))
     known = set(entries)

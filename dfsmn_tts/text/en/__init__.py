@@ -1,7 +1,7 @@
 """The English front end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dfsmn_tts.errors import TextError
@@ -31,8 +31,7 @@ class EnglishWord(Word):
 
 
 class English(FrontEnd):
-    name = "English"
-    phone_classes = PHONE_CLASSES
+    voice_name = "an English voice"
     accents = 3
     stand_in = "Thing"
 
@@ -42,6 +41,9 @@ class English(FrontEnd):
         self._normaliser, self._pronouncer = Normaliser({}), Pronouncer({})
         if lexicon:
             self._add_lexicon(lexicon)
+
+    def phone_classes(self, heard: Iterable[str] = ()) -> Mapping[str, Sequence[str]]:
+        return PHONE_CLASSES
 
     def read(self, text: str, start: int) -> Iterator[Word]:
         folded, previous = Folded(text), None
@@ -58,11 +60,14 @@ class English(FrontEnd):
         if previous:
             yield previous
 
-    def from_phones(self, text: str, phones: str, alphabet: str) -> list[Token]:
-        if alphabet not in ("ipa", "arpabet", "x-arpabet", "cmu-arpabet"):
+    def from_phones(self, text: str, phones: str, alphabet: str | None) -> list[Token]:
+        if alphabet not in ("ipa", "arpabet", "x-arpabet", "cmu-arpabet", None):
             raise TextError(f"English phones are written in ipa or arpabet, not {alphabet!r}")
         sounds = ipa.from_ipa(phones) if alphabet == "ipa" else ipa.from_arpabet(phones)
         return [Token(_label(text), (syllabify(sounds),))]
+
+    def in_english(self, phone: str) -> tuple[str, str]:
+        return phone, phone
 
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         spoken = say_as(Folded(text).text.strip(), kind, form)

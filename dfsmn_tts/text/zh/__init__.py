@@ -1,9 +1,8 @@
 """The Mandarin front end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from dfsmn_tts.errors import TextError
@@ -27,8 +26,7 @@ class MandarinWord(Word):
 
 
 class Mandarin(FrontEnd):
-    name = "Mandarin"
-    phone_classes = pinyin.PHONE_CLASSES
+    voice_name = "a Mandarin voice"
     accents = 5
     stand_in = "它"
 
@@ -40,6 +38,9 @@ class Mandarin(FrontEnd):
                 self._own_words[word] = pinyin.parse(reading)
             except TextError as error:
                 raise TextError(f"{source}: {typed!r}: {error}") from None
+
+    def phone_classes(self, heard: Iterable[str] = ()) -> Mapping[str, Sequence[str]]:
+        return pinyin.PHONE_CLASSES
 
     def read(self, text: str, start: int) -> Iterator[Word]:
         folded = Folded(text)
@@ -61,10 +62,14 @@ class Mandarin(FrontEnd):
                 token.break_after = phrase[-1].break_after
             yield from words
 
-    def from_phones(self, text: str, phones: str, alphabet: str) -> list[Token]:
-        if alphabet not in ("pinyin", "x-pinyin", "py"):
+    def from_phones(self, text: str, phones: str, alphabet: str | None) -> list[Token]:
+        if alphabet not in ("pinyin", "x-pinyin", "py", None):
             raise TextError(f'Mandarin phones need alphabet="pinyin", not {alphabet!r}')
         return _tokens(text, pinyin.parse(phones), "n")
+
+    def in_english(self, phone: str) -> tuple[str, str]:
+        sounds = pinyin.IN_ENGLISH[phone].split()
+        return sounds[0], sounds[-1]
 
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         text = Folded(text).text
@@ -79,19 +84,36 @@ class Mandarin(FrontEnd):
 
     def transcript(self, text: str, reading: str | None, reported: set[str]) -> list[Token]:
         """The corpus's pinyin is used wherever it can be matched to the text."""
-        tokens = super().transcript(text, reading, reported)
+        words = list(self.words(text, reported))
         try:
-            given = pinyin.parse(reading or "")
+            shares = _shared_out(pinyin.parse(reading or ""), [word.citation for word in words])
         except TextError:
-            return tokens
-        sizes = [len(token.pronunciations[0]) for token in tokens]
-        if sum(sizes) != len(given):
-            return tokens
-        syllables = map(pinyin.syllable, given)
-        return [
-            replace(token, pronunciations=(tuple(islice(syllables, size)),))
-            for token, size in zip(tokens, sizes, strict=True)
-        ]
+            shares = None
+        if shares is None:
+            return [token for word in words for token in word.tokens]
+        tokens: list[Token] = []
+        for word, syllables in zip(words, shares, strict=True):
+            if syllables:
+                sounds = (tuple(map(pinyin.syllable, syllables)),)
+                tokens.append(replace(word.tokens[0], spoken=word.spoken, pronunciations=sounds))
+            tokens[-1].break_after = word.tokens[-1].break_after
+        return tokens
+
+
+def _shared_out(given: list[str], citations: list[list[str]]) -> list[list[str]] | None:
+    """Each word's part of a corpus's pinyin, in which a 儿 may have joined a syllable."""
+    shares, done, has_erhua = [], 0, False
+    for citation in citations:
+        first = done
+        for syllable in citation:
+            if has_erhua and syllable[:-1] == "er":
+                has_erhua = False
+            elif done == len(given):
+                return None
+            else:
+                has_erhua, done = given[done][-2] == "r" and given[done][:-1] != "er", done + 1
+        shares.append(given[first:done])
+    return shares if done == len(given) else None
 
 
 def _tokens(label: str, syllables: list[str], tag: str) -> list[Token]:

@@ -28,8 +28,6 @@ class Alignment(NamedTuple):
     """Whether a pause follows each token."""
     durations: NDArray[np.int64]
     """In frames, [phones, states], for the phones of `text.features.describe(tokens, pauses)`."""
-    misfit: float
-    """How much better the speech fits when any phone may follow any other, in nats a frame."""
 
 
 class Aligner:
@@ -62,7 +60,7 @@ class Aligner:
         last_tied = iterations // 4
         self._densities.fit(pooled, np.concatenate(guesses), self._states)
         for iteration in tqdm(range(iterations), "train aligner", disable=None):
-            for n, (graph, _, path) in enumerate(self._search(zip(graphs, clips, strict=True))):
+            for n, (graph, path) in enumerate(self._search(zip(graphs, clips, strict=True))):
                 if path is not None:
                     guesses[n] = np.array(graph.densities)[path]
             if iteration == last_tied:
@@ -78,8 +76,8 @@ class Aligner:
             (self._graph(tokens), (_with_deltas(frames) - self._mean) / self._std)
             for tokens, frames in pairs
         )
-        for graph, scores, path in self._search(clips):
-            yield None if path is None else self._read_path(graph, scores, path)
+        for graph, path in self._search(clips):
+            yield None if path is None else self._read_path(graph, path)
 
     def _graph(self, tokens: Sequence[Token]) -> Graph:
         return build_graph(tokens, self._phones, self._states)
@@ -108,30 +106,28 @@ class Aligner:
 
     def _search(
         self, clips: Iterable[tuple[Graph, NDArray]]
-    ) -> Iterator[tuple[Graph, NDArray, NDArray | None]]:
+    ) -> Iterator[tuple[Graph, NDArray | None]]:
         graphs: list[Graph] = []
         scores: list[NDArray] = []
         states = longest = 0
         for graph, observations in clips:
             states, longest = states + len(graph.densities), max(longest, len(observations))
             if graphs and states * longest > _BATCH_CELLS:
-                yield from zip(graphs, scores, best_paths(graphs, scores), strict=True)
+                yield from zip(graphs, best_paths(graphs, scores), strict=True)
                 graphs, scores = [], []
                 states, longest = len(graph.densities), len(observations)
             graphs.append(graph)
             scores.append(self._densities.log_likelihoods(observations))
         if graphs:
-            yield from zip(graphs, scores, best_paths(graphs, scores), strict=True)
+            yield from zip(graphs, best_paths(graphs, scores), strict=True)
 
-    def _read_path(self, graph: Graph, scores: NDArray, path: NDArray) -> Alignment:
+    def _read_path(self, graph: Graph, path: NDArray) -> Alignment:
         densities = np.array(graph.densities)[path]
         visited, phone = np.unique(np.array(graph.labels)[path], return_inverse=True)
         durations = np.bincount(phone * self._states + densities % self._states)
         labels = [graph.phones[n] for n in visited]
         variants = {label.token: label.variant for label in labels if label.variant is not None}
         paused = {label.token for label in labels if label.variant is None}
-        gaps = scores.max(axis=1) - scores[np.arange(len(path)), densities]
-        speech = (densities >= self._states) | (scores.argmax(axis=1) >= self._states)
         return Alignment(
             [
                 replace(token, pronunciations=(token.pronunciations[variants[number]],))
@@ -139,7 +135,6 @@ class Aligner:
             ],
             [number in paused for number in range(len(graph.tokens))],
             durations.reshape(-1, self._states),
-            float(gaps[speech].mean()),
         )
 
 

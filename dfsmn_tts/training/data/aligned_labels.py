@@ -1,7 +1,7 @@
 """Examples from transcripts, by our front end and our aligner, with a TextGrid for each."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -12,20 +12,22 @@ from tqdm import tqdm
 
 from dfsmn_tts.audio.cepstrum import with_noise_floor
 from dfsmn_tts.audio.parameters import Frames, FrameSpec
-from dfsmn_tts.corpus.checks import Survey, survey
+from dfsmn_tts.corpus.checks import Survey
+from dfsmn_tts.corpus.clip import Clip, Skipped
 from dfsmn_tts.corpus.layouts import read_corpus
 from dfsmn_tts.files import write_text
 from dfsmn_tts.runtime.manifest import TextInputs
 from dfsmn_tts.runtime.timings import textgrid_lines
+from dfsmn_tts.text import language_tag
 from dfsmn_tts.text.features import FeatureLayout, Phones, describe
 from dfsmn_tts.training.align.aligner import Aligner, Alignment, Pair
 from dfsmn_tts.training.data.clips import ClipRecord, pack_tokens, read_clip_list, unpack_tokens
 from dfsmn_tts.training.data.examples import ExampleWriter
 from dfsmn_tts.training.data.pauses import PauseHabits
-from dfsmn_tts.training.data.storage import file_name, read_lines, remove_others, write_json
+from dfsmn_tts.training.data.storage import file_name, read_lines, remove_others
 from dfsmn_tts.training.experiment import Experiment
+from dfsmn_tts.training.matching.review import require_mostly_right, review
 
-_MISMATCH_DEVIATIONS, _MISMATCH_RATIO = 5.0, 2.2
 _QUIET_ROOM = 3e-7  # in power
 
 
@@ -45,7 +47,14 @@ class AlignedLabels:
         return []
 
     def survey(self) -> Survey:
-        return survey(read_corpus(self._experiment.corpus.resolve()), self._experiment.front_end)
+        experiment, listens = self._experiment, self._experiment.config.align.drop_mismatches
+        root, scratch = experiment.corpus.resolve(), experiment.data.resolve() / "review"
+        found = review(root, experiment.choices, experiment.front_end, scratch, listens)
+        require_mostly_right(found, experiment.corpus)
+        return found
+
+    def listing(self) -> list[Clip | Skipped]:
+        return read_corpus(self._experiment.corpus.resolve(), self._experiment.choices)
 
     def transcripts(self) -> Iterator[dict[str, Any]]:
         front_end, reported = self._experiment.front_end, set[str]()
@@ -56,13 +65,14 @@ class AlignedLabels:
     def write_examples(self) -> None:
         experiment = self._experiment
         front_end, listed = experiment.front_end, read_clip_list(experiment)
-        layout = FeatureLayout.standard(front_end.phone_classes, front_end.accents)
         writer, habits = ExampleWriter(experiment), PauseHabits()
         corpus = _Transcribed(experiment, listed.clips, writer)
-        aligner, learned_from = corpus.train_aligner()
+        classes = front_end.phone_classes(corpus.phones())
+        layout = FeatureLayout.standard(classes, front_end.accents)
+        aligner, learned_from = corpus.train_aligner(classes)
         records = sorted(listed.clips, key=corpus.length)
         alignments = aligner.align(map(corpus.pair, records))
-        grids, misfits = set(), {}
+        grids = set()
         for record, found in zip(tqdm(records, "align", disable=None), alignments, strict=True):
             name = record.clip.id
             if found is None:
@@ -72,15 +82,10 @@ class AlignedLabels:
             writer.add(record, layout.encode(phones), found.durations, np.array(phones.tokens) < 0)
             grids.add(grid := experiment.textgrids / file_name(name, ".TextGrid"))
             _write_textgrid(grid, found, phones, writer.spec.period_s)
-            misfits[name] = found.misfit
             if name in learned_from:
                 habits.add(found.tokens, found.pauses)
         remove_others(experiment.textgrids, grids)
-        write_json(experiment.data / "misfits.json", misfits)
-        if experiment.config.align.drop_mismatches:
-            for name in _mismatches(misfits, learned_from):
-                writer.drop(name, "its transcript does not match its audio")
-        language = experiment.config.corpus.language
+        language = language_tag(experiment.config.corpus.language)
         writer.finish(TextInputs(language, layout, listed.lexicon, habits.weights()))
 
 
@@ -105,34 +110,21 @@ class _Transcribed:
         frames = self._writer.frames(record.clip.id)
         return tokens, for_aligning(frames, self._writer.spec)
 
-    def train_aligner(self) -> tuple[Aligner, set[str]]:
+    def phones(self) -> Iterator[str]:
+        for stored in self._tokens.values():
+            for token in unpack_tokens(json.loads(stored)):
+                yield from token.phones
+
+    def train_aligner(self, phones: Iterable[str]) -> tuple[Aligner, set[str]]:
         """Also returns the clips that it has learned from."""
         config, period_s = self._experiment.config.align, self._writer.spec.period_s
         training = [record for record in self._records if record.split == "train"]
         shuffled = sorted(training, key=lambda record: record.digest)
         minutes = np.cumsum([self.length(record) for record in shuffled]) * period_s / 60
         chosen = shuffled[: np.searchsorted(minutes, config.max_minutes) + 1]
-        aligner = Aligner(self._experiment.front_end.phone_classes, config.states)
+        aligner = Aligner(phones, config.states)
         aligner.fit(map(self.pair, chosen), config.iterations, config.components)
         return aligner, {record.clip.id for record in chosen}
-
-
-def _mismatches(misfits: dict[str, float], learned_from: set[str]) -> list[str]:
-    """HMMs from little data fit their own clips far better, so the others have their own limit."""
-    limit = _misfit_limit(list(misfits.values()))
-    others = [misfit for name, misfit in misfits.items() if name not in learned_from]
-    limit_of_others = max(limit, _misfit_limit(others))
-    return [
-        name
-        for name, misfit in misfits.items()
-        if misfit > (limit if name in learned_from else limit_of_others)
-    ]
-
-
-def _misfit_limit(misfits: list[float]) -> float:
-    """Far above the corpus's own usual misfit, by measures that the bad clips do not move."""
-    low, median = np.percentile(misfits or [0.0], [16, 50])
-    return float(max(median + _MISMATCH_DEVIATIONS * (median - low), _MISMATCH_RATIO * median))
 
 
 def _write_textgrid(path: Path, alignment: Alignment, phones: Phones, period_s: float) -> None:

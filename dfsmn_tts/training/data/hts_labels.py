@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from dfsmn_tts.corpus.checks import Survey, survey
+from dfsmn_tts.corpus.clip import Clip, Skipped
 from dfsmn_tts.corpus.hts import read_labels
 from dfsmn_tts.corpus.layouts import read_recordings
 from dfsmn_tts.corpus.questions import Questions
@@ -30,7 +31,10 @@ class HtsLabels:
         return [self._question_file, *sorted(self._folder.glob("*.lab"))]
 
     def survey(self) -> Survey:
-        return survey(read_recordings(self._experiment.corpus.resolve()), None)
+        return survey(self.listing(), None)
+
+    def listing(self) -> list[Clip | Skipped]:
+        return read_recordings(self._experiment.corpus.resolve())
 
     def transcripts(self) -> Iterable[dict[str, Any]]:
         return ()

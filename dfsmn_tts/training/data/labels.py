@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from dfsmn_tts.corpus.checks import Survey
+from dfsmn_tts.corpus.clip import Clip, Skipped
 from dfsmn_tts.training.data.aligned_labels import AlignedLabels
 from dfsmn_tts.training.data.hts_labels import HtsLabels
 from dfsmn_tts.training.experiment import Experiment
@@ -16,6 +17,9 @@ class LabelSource(Protocol):
 
     def files(self) -> list[Path]:
         """Those that it reads, outside the corpus."""
+
+    def listing(self) -> list[Clip | Skipped]:
+        """What the corpus lists, unchecked."""
 
     def survey(self) -> Survey:
         """Stage 0."""

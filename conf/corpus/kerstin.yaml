@@ -1,0 +1,6 @@
+defaults:
+  - default
+
+language: de
+valid: 20
+test: 30

@@ -1,0 +1,32 @@
+"""The bundled voices, and what a user may call a voice by."""
+
+from pathlib import Path
+
+from dfsmn_tts.errors import VoiceError
+from dfsmn_tts.files import ASSETS, StrPath
+from dfsmn_tts.text import language_tag
+
+BUNDLED = {name: ASSETS / "en" / f"{name}.dfsmn" for name in ("heart", "slt")}
+"""Each lies in its language's folder. The first is the default, as is each language's first."""
+
+
+def find_voice(voice: StrPath | None) -> Path:
+    """A bundled voice's name, a file, or the folder of an experiment. A file goes first."""
+    if voice is None:
+        return next(iter(BUNDLED.values()))
+    if (path := Path(voice)).is_file():
+        return path
+    if (path / "voice.dfsmn").is_file():
+        return path / "voice.dfsmn"
+    if isinstance(voice, str) and voice in BUNDLED:
+        return BUNDLED[voice]
+    if not path.suffix and not path.exists():
+        raise VoiceError(f"there is no voice {voice}; the bundled voices are {', '.join(BUNDLED)}")
+    return path
+
+
+def default_voice_of(language: str) -> Path:
+    tag = language_tag(language)
+    if found := [path for path in BUNDLED.values() if path.parent.name == tag]:
+        return found[0]
+    raise VoiceError(f"no bundled voice speaks {tag}; train one, and give it with --voice")

@@ -1,0 +1,39 @@
+"""The voices that a server offers. Each is loaded when it is first asked for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from dfsmn_tts.errors import ConfigError
+from dfsmn_tts.runtime import Voice
+from dfsmn_tts.runtime.catalogue import BUNDLED, find_voice
+from dfsmn_tts.runtime.voice_file import VoiceFile
+
+
+class OfferedVoice:
+    def __init__(self, path: Path, lexicon: str | None) -> None:
+        self._file, self._lexicon = VoiceFile.read(path), lexicon
+        manifest = self._file.manifest
+        self.language = manifest.text.language if manifest.text else ""
+        self.sample_rate = manifest.frames.sample_rate
+
+    @cached_property
+    def loaded(self) -> Voice:
+        voice = Voice(self._file, self._lexicon)
+        voice.synthesize(voice.front_end.stand_in)  # so that no request waits for set-up
+        return voice
+
+
+def offer(chosen: Sequence[str], lexicon: str | None) -> dict[str, OfferedVoice]:
+    """By name; each is `[NAME=]VOICE`. With none chosen, all that are bundled."""
+    voices: dict[str, OfferedVoice] = {}
+    for given in chosen or map(str, BUNDLED.values()):
+        name, _, file = ("", "", given) if Path(given).exists() else given.rpartition("=")
+        path = find_voice(file)
+        name = name or (path.resolve().parent.name if path.stem == "voice" else path.stem)
+        if name in voices:
+            raise ConfigError(f"two voices are named {name}; name one with --voice NAME=FILE")
+        voices[name] = OfferedVoice(path, lexicon)
+        if chosen or len(voices) == 1:  # a fault in these should stop the server from starting
+            _ = voices[name].loaded
+    return voices
