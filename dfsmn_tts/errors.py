@@ -41,3 +41,7 @@ class MissingExtraError(DfsmnError):
     def __init__(self, module: str | None, extra: str) -> None:
         install = f'pip install ".[{extra}]"'
         super().__init__(f"{module} is not installed; in the project's folder, run: {install}")
+
+
+class Terminated(BaseException):
+    """SIGTERM, raised as Ctrl-C is, so that unfinished files are removed."""

@@ -13,7 +13,7 @@ from wyoming.audio import AudioStop
 from wyoming.event import async_read_event, async_write_event
 from wyoming.tts import Synthesize
 
-_BYTES_PER_S = {"wav": 32000, "mp3": 8000, "wyoming": 32000}  # of the bundled voice
+_BYTES_PER_S = {"wav": 48000, "mp3": 8000, "wyoming": 48000}  # of the bundled voice
 
 
 class Reception(NamedTuple):

@@ -1,5 +1,7 @@
+import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -67,3 +69,36 @@ def test_a_recipe_passes_its_arguments_on(root, corpus, tmp_path):
     ).splitlines()
     assert main(arguments) == 0
     assert (tmp_path / "exp/slt_arctic/data/text.jsonl").read_text().count("\n") == 24
+
+
+def test_the_dockerfiles_commands_install_a_server_that_starts(root, tmp_path):
+    """Without Docker. The dependencies are this environment's, and the server stays on loopback."""
+    steps = [
+        line.split(" ", 1) for line in (root / "integrations/Dockerfile").read_text().splitlines()
+    ]
+    for *sources, target in (rest.split() for word, rest in steps if word == "COPY"):
+        for name in sources:
+            (shutil.copytree if (root / name).is_dir() else shutil.copy)(
+                root / name, tmp_path / target
+            )
+    given = dict(steps)
+    offline = ["--no-deps", "--no-build-isolation", "--quiet", "--target", "site"]
+    subprocess.run(
+        [sys.executable, "-m", *shlex.split(given["RUN"]), *offline], cwd=tmp_path, check=True
+    )
+    command = [*json.loads(given["ENTRYPOINT"]), *json.loads(given["CMD"])]
+    unit = (root / "integrations/dfsmn-tts.service").read_text()
+    assert sorted(re.findall("ExecStart=.*/(.*)", unit)[0].split()) == sorted(command)
+    command = [
+        tmp_path / "site/bin" / command[0],
+        *command[1:],
+        "--host",
+        "127.0.0.1",
+        "--port",
+        "0",
+    ]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        first = server.stderr.readline()
+        server.terminate()
+    assert first.startswith("listening on tcp://")

@@ -4,16 +4,17 @@ import contextlib
 import http.client
 import io
 import json
-import shutil
+import socket
 import subprocess
 import sys
 import time
+import wave
 from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
 import soundfile
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 from wyoming.client import AsyncTcpClient
 from wyoming.event import Event
 from wyoming.info import Describe, Info
@@ -28,6 +29,7 @@ from wyoming.tts import (
 from dfsmn_tts.audio.io import pcm16
 from dfsmn_tts.runtime import Audio
 from dfsmn_tts.runtime.catalogue import BUNDLED
+from dfsmn_tts.serve.turns import Piece, Turns
 
 TEXT = "My secret is safe. Is yours?"
 ENDLESS = {"input": "7 " * 2000, "speed": 0.25, "response_format": "pcm"}
@@ -45,12 +47,17 @@ def serving(*options):
             yield int(address.rpartition(":")[2])
         finally:
             process.terminate()
-        assert process.stdout.read() == ""  # no text and no traceback in the log
+        log = process.stdout.read()
+        assert all(
+            line.startswith(("a request failed: ", "left out ")) for line in log.splitlines()
+        )
+        assert "secret" not in log
+    assert process.returncode == 0
 
 
 @pytest.fixture(scope="module")
 def port():
-    with serving("--max-requests", "8") as port:
+    with serving("--max-requests", "8", "--allow-origin", "https://app.example/") as port:
         yield port
 
 
@@ -184,32 +191,135 @@ def test_an_api_key_and_named_voices():
         assert [row["id"] for row in listed["voices"]] == ["ann", "slt"]
 
 
-def test_the_page_speaks_and_lights_each_word_in_a_browser(port, tmp_path):
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("no Chromium on the PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requested, faults = [], []
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("pageerror", faults.append)
+def test_what_clients_ask_besides_speech(port, speech):
+    assert [model.id for model in speech._client.models.list()] == ["dfsmn-tts"]
+    assert json.load(ask(port, "/v1/audio/models"))["models"][0]["id"] == "dfsmn-tts"
+    listed = json.load(ask(port, "/v1/audio/voices"))["voices"]
+    assert [row["id"] for row in listed] == list(BUNDLED)
+    for origin, allowed in (("https://app.example", True), ("https://other.example", False)):
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        wishes = {"Access-Control-Request-Method": "POST", "Origin": origin}
+        connection.request("OPTIONS", "/v1/audio/speech", headers=wishes)
+        assert (
+            connection.getresponse().getheader("Access-Control-Allow-Origin") == origin
+        ) == allowed
+        assert (ask(port, "/v1/models", Origin=origin).status == 200) == allowed
+
+
+@pytest.mark.parametrize("text", [TEXT, "...", "---", "🙂"])
+def test_a_short_wav_has_its_length_and_no_words_are_a_silence(port, text):
+    data = ask(
+        port, "/v1/audio/speech", {"input": text, "response_format": "wav", "speed": None}
+    ).read()
+    with wave.open(io.BytesIO(data)) as file:
+        assert file.getnframes() == (len(data) - 44) / 2 > 0
+    assert any(data[44:]) == (text == TEXT)
+
+
+def test_the_client_is_told_what_was_left_out(port, voice):
+    body = {"input": "Привет, сегодня 5 мая."}
+    assert ask(port, "/v1/audio/speech", body).getheader("X-Left-Out") == "0-6, 8-15, 18-21"
+    answer, audio = json.load(ask(port, "/v1/audio/timed", body)), voice.synthesize(body["input"])
+    assert [span["text"] for span in answer["left_out"]] == ["Привет", "сегодня", "мая"]
+    assert answer["left_out"] == [span._asdict() for span in audio.left_out]
+    assert (answer["duration_s"], len(answer["f0_hz"])) == (audio.duration_s, len(audio.f0_hz))
+    assert soundfile.info(io.BytesIO(base64.b64decode(answer["wav"]))).frames == len(audio.samples)
+
+
+def raw_request(port, body):
+    connection = socket.create_connection(("127.0.0.1", port), timeout=60)
+    head = f"POST /v1/audio/speech HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
+    connection.sendall(f"{head}\r\n\r\n{body}".encode())
+    return connection
+
+
+def test_silent_and_stalled_clients_are_closed_and_a_stop_is_quiet():
+    with serving("--receive-timeout", "1", "--send-timeout", "0.5") as port:
+        with socket.create_connection(("127.0.0.1", port), timeout=60) as silent:
+            silent.sendall(b"GET / HT")
+            with contextlib.suppress(ConnectionError):
+                assert silent.recv(1) == b""
+        with raw_request(port, json.dumps(ENDLESS)) as stalled:
+            stalled.recv(1)
+            wait_until_idle(port)
+        open_at_the_end = raw_request(port, json.dumps(ENDLESS))
+        open_at_the_end.recv(1)
+    open_at_the_end.close()
+
+
+def test_turns_go_by_work_done_and_the_largest_holder_gives_way():
+    order = []
+
+    def pieces(name, count, held):
+        for number in range(1, count + 1):
+            order.append(name)
+            sum(range(20_000))
+            yield Piece(b"", held=held * number)
+
+    async def drain(turns, *arguments):
+        return [data async for data in turns.share(pieces(*arguments), 1)]
+
+    async def run():
+        turns = Turns(workers=1, most_held=3000)
+        long = [
+            asyncio.create_task(drain(turns, n, 120, held)) for n, held in (("a", 1), ("b", 30))
+        ]
+        while len(order) < 80:
+            await asyncio.sleep(0)
+        return await asyncio.gather(drain(turns, "short", 3, 1), *long, return_exceptions=True)
+
+    short, small, large = asyncio.run(run())
+    assert (short, small, large.status) == ([], [], 503)
+    assert order[order.index("short") :][:5].count("short") == 3
+
+
+def test_the_page_keeps_the_text_as_typed_and_follows_it(port, browse):
+    typed = "It costs $5 <img src=x>, Привет 😀\n\non a long Monday morning."
+    with browse() as page:
         page.goto(f"http://127.0.0.1:{port}/")
-        page.fill("#text", "It costs $5 <img src=x> on a long Monday morning.")
+        page.fill("#text", typed)
+        expect(page.locator("#count")).to_have_text(f"{len(typed)} of 4096 characters")
         page.click("#speak")
-        page.wait_for_selector(".word")
-        page.evaluate("""() => {
-            player.pause();
-            player.currentTime = spoken.find((word) => word.text === "Monday").start_s + 0.05;
-        }""")
-        page.wait_for_selector(".word.lit:has-text('Monday') path", state="attached")
-        assert page.locator(".word").all_inner_texts()[:3] == ["It", "costs", "$5"]
         with page.expect_download() as download:
             page.click("#download")
         assert soundfile.info(download.value.path()).duration > 2
-        page.fill("#text", "!")
+        assert page.locator("#words").text_content() == typed
+        expect(page.locator("#note")).to_contain_text("left out: Привет")
+        page.click(".word:has-text('Monday')")
+        page.wait_for_function("() => document.querySelector('.lit')?.textContent == 'morning'")
+
+        curve, asked = page.locator(".word:has-text('long') path"), []
+        low = curve.bounding_box()["y"] - page.locator("#words").bounding_box()["y"]
+        page.on("request", lambda request: asked.append(request.post_data_json))
+        with page.expect_response("**/timed"):
+            page.evaluate("""() => {
+                for (pitch.value = 0; pitch.value < 12; ) {
+                    pitch.stepUp();
+                    pitch.dispatchEvent(new Event("change"));
+                }
+            }""")
+        page.wait_for_selector("#download")
+        assert [body["pitch"] for body in asked] == [12]
+        assert curve.bounding_box()["y"] - page.locator("#words").bounding_box()["y"] < low - 8
+
+        page.fill("#text", "a" * 5000)
         page.click("#speak")
-        page.wait_for_selector("#problem:has-text('nothing to say')")
-    assert not faults
-    assert all(f"127.0.0.1:{port}" in url or url.startswith("data:") for url in requested)
+        expect(page.locator("#problem")).to_contain_text("4096")
+        expect(page.locator("#result")).to_be_hidden()
+
+
+def test_the_page_asks_for_a_key_and_tells_a_wrong_one(browse):
+    with browse() as page:
+        with serving("--api-key", "sesame") as port:
+            page.goto(f"http://127.0.0.1:{port}/")
+            expect(page.locator("#note")).to_contain_text("Enter the key")
+            for key, problem in (("wrong", "That key is wrong."), ("sesame", "")):
+                page.fill("#key", key)
+                page.locator("#key").blur()
+                expect(page.locator("#problem")).to_have_text(problem)
+            expect(page.locator("#voice")).to_contain_text("slt")
+        page.click("#speak")
+        expect(page.locator("#problem")).to_contain_text("does not answer")
 
 
 @pytest.fixture(scope="module")
@@ -223,6 +333,9 @@ def wyoming():
                 received = []
                 async with AsyncTcpClient("127.0.0.1", port) as client, asyncio.timeout(60):
                     for step in steps:
+                        if isinstance(step, bytes):
+                            client._writer.write(step)
+                            continue
                         if not isinstance(step, str):
                             await client.write_event(
                                 step if isinstance(step, Event) else step.event()
@@ -243,6 +356,7 @@ def test_wyoming_describes_and_speaks(wyoming, voice):
         Describe(), "info", Synthesize(TEXT, SynthesizeVoice(language="en_US")), "audio-stop"
     )
     (program,) = Info.from_event(info).tts
+    assert {"en", "en_US", "en-GB"} <= set(program.voices[0].languages)
     assert (program.supports_synthesize_streaming, program.voices[0].name, start.data["rate"]) == (
         True,
         "heart",
@@ -270,7 +384,15 @@ def test_wyoming_speaks_streamed_text_before_it_ends_and_only_once(wyoming, voic
         (Synthesize("Hi", SynthesizeVoice("../x")), "no such voice"),
         (Synthesize("你好"), "Chinese"),
         (Event("synthesize", {"text": 5}), "malformed"),
+        (b"[" * 50_000 + b"\n", "malformed"),
+        (b"my secret\n", "malformed"),
+        (b'{"type": "synthesize", "data": {"text": "\\ud800"}}\n', "malformed"),
+        (
+            Event("synthesize", {"text": "<speak><secret/></speak>", "text_format": "ssml"}),
+            "secret",
+        ),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_wyoming_refuses_clearly(wyoming, event, message):
     assert message in wyoming(event, "error")[-1].data["text"]

@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -19,12 +20,27 @@ from dfsmn_tts.cli import (
     record,
     say,
     serve,
+    speechd,
     train,
     voices,
 )
-from dfsmn_tts.errors import DfsmnError, MissingExtraError
+from dfsmn_tts.errors import DfsmnError, MissingExtraError, Terminated
 
-COMMANDS = (say, voices, phonemes, info, serve, record, cut, distill, check, train, compare, bench)
+COMMANDS = (
+    say,
+    voices,
+    phonemes,
+    info,
+    serve,
+    speechd,
+    record,
+    cut,
+    distill,
+    check,
+    train,
+    compare,
+    bench,
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+    before = signal.signal(signal.SIGTERM, _terminate)
     try:
         arguments.run(arguments)
         sys.stdout.flush()
@@ -49,7 +66,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(MissingExtraError(error.name, arguments.extra)))
     except KeyboardInterrupt:
         return 130
+    except Terminated:
+        return 143
+    finally:
+        signal.signal(signal.SIGTERM, before)
     return 0
+
+
+def speech_dispatcher_module() -> int:
+    """The daemon takes a program, and no arguments for it but a file of settings."""
+    return main(["speechd", *sys.argv[1:]])
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:

@@ -27,6 +27,12 @@ def add_lexicon_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations, one a line")
 
 
+def add_voices_arguments(parser: argparse.ArgumentParser) -> None:
+    voices = "in place of the bundled ones; may be repeated, and the first is the default"
+    parser.add_argument("--voice", action="append", default=[], metavar="[NAME=]VOICE", help=voices)
+    add_lexicon_argument(parser)
+
+
 def add_language_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", metavar="TAG", help="en (the default), zh, or any other")
     add_lexicon_argument(parser)

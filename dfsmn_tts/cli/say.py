@@ -48,6 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     notation.add_argument("--ssml", action="store_true", help="the text is SSML")
     phonemes = "the text is the voice's own phones, as `phonemes` prints them"
     notation.add_argument("--phonemes", action="store_true", help=phonemes)
+    levels, signs = ("none", "some", "most", "all"), "which signs are said by name"
+    parser.add_argument("--punctuation", choices=levels, default="none", help=signs)
+    parser.add_argument("--spell", action="store_true", help="say each character by name")
     parser.add_argument(
         "--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file"
     )
@@ -111,22 +114,24 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
     from dfsmn_tts.runtime.marked_text import Settings
+    from dfsmn_tts.text.verbosity import Verbosity
 
     settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
-    pieces = text_pieces(arguments)
+    pieces, verbosity = text_pieces(arguments), Verbosity.of(arguments.punctuation, arguments.spell)
     if arguments.phonemes:
         return voice.speak(voice.read_phones("".join(pieces), settings))
     if reads_stdin(arguments) and not arguments.ssml:
         from dfsmn_tts.cli.bursts import bursts
 
-        return voice.speak(voice.read_texts(bursts(pieces), settings))
+        return voice.speak(voice.read_texts(bursts(pieces), settings, verbosity))
     size = arguments.file.stat().st_size if arguments.file and arguments.file.is_file() else 0
     jobs = 1
     if size > _BOOK_BYTES:
         pieces = _with_progress(pieces, size)
         if arguments.output not in (None, "-"):
             jobs = min(usable_cores(), _USEFUL_JOBS)
-    return voice.speak(voice.read(pieces, settings, arguments.ssml), arguments.jobs or jobs)
+    marked = voice.read(pieces, settings, arguments.ssml, verbosity=verbosity)
+    return voice.speak(marked, arguments.jobs or jobs)
 
 
 def _with_progress(pieces: Iterable[str], size: int) -> Iterator[str]:

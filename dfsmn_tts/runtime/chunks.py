@@ -22,17 +22,19 @@ def audio_chunks(rendered: Iterable[Rendered], spec: FrameSpec) -> Iterator[Audi
         for first in range(0, segment.silent_frames, _SILENCE_CHUNK):
             yield _silence(min(_SILENCE_CHUNK, segment.silent_frames - first), spec)
         frames_done += segment.silent_frames
-        waiting = deque(segment.onsets)
+        waiting, left_out = deque(segment.onsets), list(segment.left_out)
         for samples, f0_hz in sounds:
             frames_done += len(f0_hz)
             started = []
             while waiting and waiting[0].word.start_s < (frames_done - 0.5) * spec.period_s:
                 started.append(waiting.popleft())
             marks = [mark for onset in started for mark in onset.marks]
-            yield Audio(samples, spec.sample_rate, f0_hz, [onset.word for onset in started], marks)
-        if segment.final_marks:
+            words = [onset.word for onset in started]
+            yield Audio(samples, spec.sample_rate, f0_hz, words, marks, left_out)
+            left_out = []
+        if segment.final_marks or left_out:
             nothing = np.zeros(0, np.float32)
-            yield Audio(nothing, spec.sample_rate, nothing, marks=list(segment.final_marks))
+            yield Audio(nothing, spec.sample_rate, nothing, [], [*segment.final_marks], left_out)
 
 
 def _silence(frames: int, spec: FrameSpec) -> Audio:

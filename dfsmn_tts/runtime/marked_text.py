@@ -41,9 +41,19 @@ class MarkedWord(NamedTuple):
     marks_before: Sequence[PlacedMark] = ()
 
 
+class LeftOut(NamedTuple):
+    """A stretch of the text that the voice cannot say."""
+
+    text: str
+    start: int
+    end: int
+
+
 class MarkedText(NamedTuple):
     words: Iterable[MarkedWord]
     pause_before_s: float | None = None
     final_marks: Sequence[PlacedMark] = ()
     is_live: bool = False
     """Whether the words are still arriving, so that waiting for more would be heard."""
+    left_out: Sequence[LeftOut] = ()
+    """Like `final_marks`, it is filled as the words are read."""

@@ -1,5 +1,6 @@
 """Renders an utterance's plan: to frames, and then to samples."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -28,7 +29,10 @@ class Renderer:
             self._try_out(file, manifest.text.layout.size)
 
     def render(self, plan: UtterancePlan, chunk_sizes: Iterable[int]) -> Iterator[Sound]:
-        pieces = self.acoustics.decode(plan.encoding, plan.durations, chunk_sizes)
+        """`chunk_sizes` bound the frames that are heard, of which slow speech has more."""
+        pace = min(1, plan.controls.model_frames / len(plan.controls.sources))
+        sizes = (math.ceil(size * pace) for size in chunk_sizes)
+        pieces = self.acoustics.decode(plan.encoding, plan.durations, sizes)
         return self.vocode(pieces, plan.controls)
 
     def vocode(self, pieces: Iterable[Frames], controls: FrameControls) -> Iterator[Sound]:

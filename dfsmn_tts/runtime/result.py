@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dfsmn_tts.audio import io
 from dfsmn_tts.files import StrPath
+from dfsmn_tts.runtime.marked_text import LeftOut
 from dfsmn_tts.text.words import Break, Word, word_fields
 
 
@@ -80,6 +81,8 @@ class Audio:
     words: list[TimedWord] = field(default_factory=list)
     """The words that start here."""
     marks: list[Mark] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    """What the voice could not say, in about this part of the text."""
 
     @classmethod
     def join(cls, chunks: Iterable["Audio"]) -> "Audio":
@@ -90,6 +93,7 @@ class Audio:
             np.concatenate([part.f0_hz for part in parts]),
             [word for part in parts for word in part.words],
             [mark for part in parts for mark in part.marks],
+            [span for part in parts for span in part.left_out],
         )
 
     @property

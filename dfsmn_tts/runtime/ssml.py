@@ -10,9 +10,9 @@ from xml.parsers import expat
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.runtime import ssml_values
-from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, PlacedMark, Settings
+from dfsmn_tts.runtime.marked_text import LeftOut, MarkedText, MarkedWord, PlacedMark, Settings
 from dfsmn_tts.text import FrontEnd
-from dfsmn_tts.text.words import Break, Token
+from dfsmn_tts.text.words import Break, Token, Word
 
 MAX_DEPTH, MAX_CHARACTERS = 100, 10_000_000
 
@@ -43,7 +43,13 @@ def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: flo
         raise TextError(f"SSML is limited to {MAX_CHARACTERS:,} characters")
     document = _Document(source, front_end, settings, mean_hz)
     events = deque(document.events)
-    words = front_end.words("".join(document.plain))
+    left_out: list[LeftOut] = []
+
+    def leave_out(word: Word) -> None:
+        start, end = document.starts[word.start], document.ends[word.end - 1]
+        left_out.append(LeftOut(source[start:end], start, end))
+
+    words = front_end.words("".join(document.plain), left_out=leave_out)
     first = next(words, None)
     lead_s, _, marks = _between(events, first.start if first else len(document.plain) + 1)
     final_marks: list[PlacedMark] = [] if first else marks
@@ -67,7 +73,7 @@ def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: flo
         if first:
             final_marks.extend(marks)
 
-    return MarkedText(marked_words(marks), lead_s, final_marks)
+    return MarkedText(marked_words(marks), lead_s, final_marks, left_out=left_out)
 
 
 def _between(events: deque[_Event], end: int) -> tuple[float | None, Break, list[PlacedMark]]:

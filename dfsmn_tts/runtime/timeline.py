@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dfsmn_tts.audio.parameters import FrameSpec
 from dfsmn_tts.errors import NothingToSayError
-from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, PlacedMark
+from dfsmn_tts.runtime.marked_text import LeftOut, MarkedText, MarkedWord, PlacedMark
 from dfsmn_tts.runtime.plan import PhoneTiming, Planner, UtterancePlan
 from dfsmn_tts.runtime.result import Mark, TimedPhone, TimedWord
 from dfsmn_tts.text.utterances import utterances
@@ -32,6 +32,11 @@ class Segment(NamedTuple):
     plan: UtterancePlan | None
     onsets: Sequence[Onset] = ()
     final_marks: Sequence[Mark] = ()
+    left_out: Sequence[LeftOut] = ()
+
+    @property
+    def frames(self) -> int:
+        return self.silent_frames + (len(self.plan.controls.sources) if self.plan else 0)
 
 
 class Timeline:
@@ -40,7 +45,7 @@ class Timeline:
     def __init__(self, text: MarkedText, planner: Planner, spec: FrameSpec) -> None:
         self._text, self._planner, self._spec = text, planner, spec
         self._cuts_at_phrases = text.is_live
-        self._frame, self._last_word_s = 0, 0.0
+        self._frame, self._last_word_s, self._left_out_done = 0, 0.0, 0
         self._phones_of_word: list[TimedPhone] = []  # a very long word spans utterances
 
     def __iter__(self) -> Iterator[Segment]:
@@ -57,13 +62,22 @@ class Timeline:
             )
             silence = max(0, (owed or 0) - int(timing.frames[0]))
             self._frame += silence
-            yield Segment(silence, plan, list(self._onsets(utterance, timing)))
+            onsets = list(self._onsets(utterance, timing))
+            yield Segment(silence, plan, onsets, left_out=self._newly_left_out())
             self._frame += int(timing.frames.sum())
             owed = max(0, gap - int(timing.frames[-1]))
         silence = owed if is_exact and owed else 0
         if not self._frame + silence:
             raise NothingToSayError("there is nothing to say: the text has no words")
-        yield Segment(silence, None, final_marks=self._timed(text.final_marks, self._last_word_s))
+        marks = self._timed(text.final_marks, self._last_word_s)
+        yield Segment(silence, None, final_marks=marks, left_out=self._newly_left_out())
+
+    def _newly_left_out(self) -> Sequence[LeftOut]:
+        fresh, self._left_out_done = (
+            self._text.left_out[self._left_out_done :],
+            len(self._text.left_out),
+        )
+        return fresh
 
     def _ends_utterance(self, marked: MarkedWord, token: Token) -> bool:
         if Break.SENTENCE in token.break_after:

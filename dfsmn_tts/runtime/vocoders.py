@@ -123,7 +123,7 @@ def _heard(pieces: Iterable[NDArray], controls: FrameControls) -> Iterator[tuple
     made, done, previous = 0, 0, None
     for piece in filter(len, pieces):
         known = np.concatenate([piece[:1] if previous is None else previous, piece])
-        rows = slice(done, np.searchsorted(controls.sources, made + len(piece) - 1, "right"))
+        rows = slice(done, int(controls.sources.searchsorted(made + len(piece) - 1, "right")))
         places = controls.sources[rows] - made + 1
         before = places.astype(int)
         frames, between = known[before], np.flatnonzero(places > before)

@@ -9,7 +9,7 @@ from dfsmn_tts.files import StrPath
 from dfsmn_tts.runtime.acoustics import MAX_CHUNK
 from dfsmn_tts.runtime.catalogue import find_voice
 from dfsmn_tts.runtime.chunks import Rendered, audio_chunks
-from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, Settings
+from dfsmn_tts.runtime.marked_text import LeftOut, MarkedText, MarkedWord, Settings
 from dfsmn_tts.runtime.plan import Planner
 from dfsmn_tts.runtime.renderer import Renderer
 from dfsmn_tts.runtime.result import Audio
@@ -18,9 +18,12 @@ from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.lexicon import LexiconSource, load_lexicon
 from dfsmn_tts.text.transcription import transcribed_words
+from dfsmn_tts.text.verbosity import Verbosity
+from dfsmn_tts.text.words import Word
 
 # In frames. A short first chunk is heard sooner; long ones cost less.
 _FIRST_CHUNK, _STREAM_CHUNK = 60, 1024
+_PLAIN = Verbosity()
 
 
 class Voice:
@@ -53,9 +56,12 @@ class Voice:
         pitch: float = 0.0,
         volume: float = 1.0,
         ssml: bool = False,
+        punctuation: str = "none",
+        spell: bool = False,
     ) -> Audio:
         """Says all of `text`. `speed` and `volume` are factors; `pitch` is in semitones."""
-        marked = self.read(text, Settings(speed, pitch, volume), ssml)
+        settings, verbosity = Settings(speed, pitch, volume), Verbosity.of(punctuation, spell)
+        marked = self.read(text, settings, ssml, verbosity=verbosity)
         return Audio.join(self.speak(marked, chunk_sizes=repeat(MAX_CHUNK)))
 
     def stream(
@@ -66,13 +72,16 @@ class Voice:
         pitch: float = 0.0,
         volume: float = 1.0,
         ssml: bool = False,
+        punctuation: str = "none",
+        spell: bool = False,
     ) -> Iterator[Audio]:
         """The audio of `synthesize` in chunks, each made when it is asked for.
 
         `text` may be pieces that are still arriving, such as a language model's tokens.
         """
         is_live = not isinstance(text, str) and not ssml
-        return self.speak(self.read(text, Settings(speed, pitch, volume), ssml, is_live))
+        settings, verbosity = Settings(speed, pitch, volume), Verbosity.of(punctuation, spell)
+        return self.speak(self.read(text, settings, ssml, is_live, verbosity))
 
     def read(
         self,
@@ -80,20 +89,29 @@ class Voice:
         settings: Settings,
         ssml: bool = False,
         is_live: bool = False,
+        verbosity: Verbosity = _PLAIN,
     ) -> MarkedText:
         """The first half of `stream`. It raises for bad settings and bad SSML."""
-        settings = settings.checked()
+        settings, front_end = settings.checked(), verbosity.apply(self.front_end)
         if ssml:
             from dfsmn_tts.runtime.ssml import read_ssml
 
             mean_hz = math.exp(self._speaker.log_f0)
-            return read_ssml("".join(text), self.front_end, settings, mean_hz)
-        words = self.front_end.words(text, eager=is_live)
-        return MarkedText((MarkedWord(word, settings) for word in words), is_live=is_live)
+            return read_ssml("".join(text), front_end, settings, mean_hz)
+        left_out: list[LeftOut] = []
 
-    def read_texts(self, texts: Iterable[Iterable[str]], settings: Settings) -> MarkedText:
+        def leave_out(word: Word) -> None:
+            left_out.append(LeftOut(word.text, word.start, word.end))
+
+        words = front_end.words(text, eager=is_live, left_out=leave_out)
+        marked = (MarkedWord(word, settings) for word in words)
+        return MarkedText(marked, is_live=is_live, left_out=left_out)
+
+    def read_texts(
+        self, texts: Iterable[Iterable[str]], settings: Settings, verbosity: Verbosity
+    ) -> MarkedText:
         """Several texts as one. The end of each ends a sentence, so it is spoken at once."""
-        words = self.front_end.words_of_texts(texts)
+        words = verbosity.apply(self.front_end).words_of_texts(texts)
         return MarkedText(MarkedWord(word, settings) for word in words)
 
     def read_phones(self, text: str, settings: Settings) -> MarkedText:
@@ -104,10 +122,18 @@ class Voice:
     def speak(
         self, text: MarkedText, jobs: int = 1, chunk_sizes: Iterator[int] | None = None
     ) -> Iterator[Audio]:
-        """The second half of `stream`. Further `jobs` are new processes, and change no sample."""
+        """The second half of `stream`: `plan`, and `render`."""
+        return self.render(self.plan(text), jobs, chunk_sizes)
+
+    def plan(self, text: MarkedText) -> Iterator[Segment]:
+        return iter(Timeline(text, self.planner, self.renderer.spec))
+
+    def render(
+        self, segments: Iterable[Segment], jobs: int = 1, chunk_sizes: Iterator[int] | None = None
+    ) -> Iterator[Audio]:
+        """Further `jobs` are new processes, and change no sample."""
         sizes = chunk_sizes or chain([_FIRST_CHUNK], repeat(_STREAM_CHUNK))
-        segments = iter(Timeline(text, self.planner, self.renderer.spec))
-        return audio_chunks(self._rendered(segments, sizes, jobs), self.renderer.spec)
+        return audio_chunks(self._rendered(iter(segments), sizes, jobs), self.renderer.spec)
 
     def _rendered(
         self, segments: Iterator[Segment], sizes: Iterator[int], jobs: int

@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import ipaddress
+import logging
 import queue
+import signal
 import socket
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -23,41 +26,69 @@ from wyoming.tts import (
 
 from dfsmn_tts import __version__
 from dfsmn_tts.audio.io import pcm16
-from dfsmn_tts.errors import DfsmnError, NothingToSayError
+from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.runtime import Voice
-from dfsmn_tts.serve.service import Piece, Refusal, Service
-from dfsmn_tts.text import language_tag
+from dfsmn_tts.runtime.marked_text import Settings
+from dfsmn_tts.serve.limits import Refusal, log_failure
+from dfsmn_tts.serve.locales import locales_of
+from dfsmn_tts.serve.service import Service, planned
+from dfsmn_tts.serve.turns import Piece
+from dfsmn_tts.serve.voices import speaker_of
+
+log = logging.getLogger(__name__)
 
 _CHUNK_BYTES = 8192
 _IDLE_S = 300.0
 
 
-def serve_wyoming(service: Service, listener: socket.socket) -> None:
+def serve_wyoming(service: Service, listener: socket.socket, announces: bool) -> None:
     async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with (
-            contextlib.closing(writer),
-            contextlib.suppress(OSError, EOFError, asyncio.CancelledError),
-        ):
+        with contextlib.suppress(OSError, EOFError, asyncio.CancelledError):
             await _Connection(service, _Bounded(reader, service.limits.body_bytes), writer).run()
+        writer.transport.abort()  # closing would wait for ever on a client that does not read
 
-    async def forever() -> None:
-        await asyncio.start_server(
-            connected, sock=listener, limit=service.limits.body_bytes, backlog=2048
-        )
-        await asyncio.Event().wait()
+    async def until_stopped() -> None:
+        stopped, loop = asyncio.Event(), asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stopped.set))
+        limit = service.limits.body_bytes
+        await asyncio.start_server(connected, sock=listener, limit=limit, backlog=2048)
+        if announces:
+            await _announce(*listener.getsockname()[:2])
+        await stopped.wait()
 
-    asyncio.run(forever())
+    asyncio.run(until_stopped())
+
+
+async def _announce(host: str, port: int) -> None:
+    """By zeroconf, so that Home Assistant offers to add the server."""
+    if (address := ipaddress.ip_address(host)).is_loopback:
+        return
+    import zeroconf
+    from wyoming.zeroconf import HomeAssistantZeroconf
+
+    name = f"dfsmn-tts-{socket.gethostname().partition('.')[0][:40]}-{port}"
+    try:
+        herald = HomeAssistantZeroconf(port, name, None if address.is_unspecified else host)
+        await herald.register_server()
+    except (OSError, zeroconf.Error) as error:
+        log.warning("not announced to Home Assistant (%r); add it by its address", error)
 
 
 class _Bounded:
     """The library would read as many bytes as an event announces."""
 
     def __init__(self, reader: asyncio.StreamReader, limit: int) -> None:
-        self.readline, self._reader, self._limit = reader.readline, reader, limit
+        self._reader, self._limit = reader, limit
+        self.has_ended = False
+
+    async def readline(self) -> bytes:
+        line = await self._reader.readline()
+        self.has_ended = not line
+        return line
 
     async def readexactly(self, count: int) -> bytes:
         if count > self._limit:
-            raise OverflowError
+            raise OverflowError  # the library would swallow a ValueError
         return await self._reader.readexactly(count)
 
 
@@ -73,12 +104,15 @@ class _Connection:
             with self._service.admitted():
                 while event := await asyncio.wait_for(async_read_event(self._reader), _IDLE_S):
                     await self._handle(event)
+            if not self._reader.has_ended:
+                raise TypeError
         except OverflowError:
-            await self._refuse(f"an event is larger than {self._service.limits.body_bytes} bytes")
-        except (KeyError, TypeError, AttributeError):
-            await self._refuse("an event is malformed")
+            limit = self._service.limits.body_bytes
+            await self._refuse(Refusal(413, f"an event is larger than {limit} bytes"))
+        except (KeyError, TypeError, AttributeError, RecursionError, UnicodeError):
+            await self._refuse(Refusal(400, "an event is malformed"))
         except DfsmnError as error:
-            await self._refuse(str(error))
+            await self._refuse(error)
         finally:  # a client that hangs up stops its work
             self._end_text()
             if self._speaking:
@@ -120,45 +154,45 @@ class _Connection:
 
     def _voice(self, wanted: dict[str, str]) -> Voice:
         if not wanted.get("name") and (language := wanted.get("language")):
-            voices = self._service.voices.values()
-            tag = language_tag(language)
-            for same in (lambda t: t == tag, lambda t: t.split("-")[0] == tag.split("-")[0]):
-                if found := [voice for voice in voices if same(voice.language)]:
-                    return found[0].loaded
+            if found := speaker_of(self._service.voices, language):
+                return found.loaded
             raise Refusal(400, "no loaded voice speaks that language")
         return self._service.voice(wanted.get("name"))
 
     async def _speak(self, voice: Voice, text: str | Iterable[str], ssml: bool) -> None:
-        def pieces() -> Iterator[Piece]:
-            with contextlib.suppress(NothingToSayError):  # an assistant may answer with nothing
-                for chunk in voice.stream(text, ssml=ssml):
-                    yield pcm16(chunk.samples), chunk.duration_s
-
-        form = (voice.sample_rate, 2, 1)
+        chunks = self._service.render(voice, planned(voice, text, Settings(), ssml))
+        pieces = (Piece(pcm16(chunk.samples), chunk.duration_s) for chunk in chunks)
+        turns, form = self._service.turns, (voice.sample_rate, 2, 1)
+        source = turns.share(pieces, len(text)) if isinstance(text, str) else _on_own_thread(pieces)
         with contextlib.suppress(OSError):
             try:
                 await self._write(AudioStart(*form))
-                source = self._service.paced if isinstance(text, str) else _on_own_thread
-                async for data in source(pieces()):
-                    for first in range(0, len(data), _CHUNK_BYTES):
-                        await self._write(AudioChunk(*form, data[first : first + _CHUNK_BYTES]))
+                async with contextlib.aclosing(source):
+                    async for data in source:
+                        for first in range(0, len(data), _CHUNK_BYTES):
+                            await self._write(AudioChunk(*form, data[first : first + _CHUNK_BYTES]))
             except DfsmnError as error:
-                await self._refuse(str(error))
+                await self._refuse(error)
             await self._write(AudioStop())
             if not isinstance(text, str):
                 await self._write(SynthesizeStopped())
 
-    async def _refuse(self, message: str) -> None:
-        await self._write(Error(message, "refused"))
+    async def _refuse(self, error: DfsmnError) -> None:
+        log_failure(error)  # Home Assistant ignores the event
+        await self._write(Error(str(error).encode(errors="replace").decode(), "refused"))
 
     async def _write(self, message: Eventable) -> None:
-        async with asyncio.timeout(self._service.limits.send_s):
-            await async_write_event(message.event(), self._writer)
+        try:
+            async with asyncio.timeout(self._service.limits.send_s):
+                await async_write_event(message.event(), self._writer)
+        except TimeoutError:
+            self._writer.transport.abort()
+            raise
 
     def _info(self) -> Info:
         credit = Attribution("dfsmn-tts", "")
         voices = [
-            TtsVoice(name, credit, True, name, None, [voice.language])
+            TtsVoice(name, credit, True, name, None, locales_of(voice.language))
             for name, voice in self._service.voices.items()
         ]
         return Info(
@@ -170,12 +204,12 @@ class _Connection:
         )
 
 
-async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncIterator[bytes]:
+async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncGenerator[bytes, None]:
     """Live text blocks until more arrives, so it must not hold the shared worker."""
     worker = ThreadPoolExecutor(1)
     try:
         while piece := await asyncio.get_running_loop().run_in_executor(worker, next, pieces, None):
-            yield piece[0]
+            yield piece.data
     finally:
         worker.shutdown(wait=False)
 
@@ -183,4 +217,5 @@ async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncIterator[bytes]:
 def _text_of(event: Event) -> str:
     if not isinstance(text := event.data["text"], str):
         raise TypeError
+    text.encode()  # JSON can hold half of a surrogate pair
     return text

@@ -4,23 +4,20 @@ import socket
 from typing import Any
 
 import numpy as np
-import uvicorn
 from fastapi import Depends, FastAPI, Request
 
 from dfsmn_tts.corpus.checks import MAX_CLIP_S, fault_of
 from dfsmn_tts.corpus.studio import Prompt, Studio
 from dfsmn_tts.corpus.takes import warnings_of
 from dfsmn_tts.serve import web
-from dfsmn_tts.serve.service import Refusal
+from dfsmn_tts.serve.connections import serve_app
+from dfsmn_tts.serve.limits import Limits, Refusal
 
 _RATES = range(8000, 192_001)
-_RECEIVE_S = 30
 
 
 def serve_recording(studio: Studio, language: str, command: str, listener: socket.socket) -> None:
-    app = create_app(studio, language, command)
-    config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
-    uvicorn.Server(config).run([listener])
+    serve_app(create_app(studio, language, command), listener, Limits())
 
 
 def create_app(studio: Studio, language: str, command: str) -> FastAPI:
@@ -50,7 +47,7 @@ def create_app(studio: Studio, language: str, command: str) -> FastAPI:
         prompt = prompt_named(name)
         if rate not in _RATES:
             raise Refusal(400, f"the rate goes from {_RATES[0]} to {_RATES[-1]}")
-        body = await web.read_body(request, 4 * round(MAX_CLIP_S * rate), _RECEIVE_S)
+        body = await web.read_body(request, 4 * round(MAX_CLIP_S * rate), Limits.receive_s)
         samples = np.frombuffer(body, "<f4", len(body) // 4)
         if fault := fault_of(samples, rate, len(prompt.phones)):
             raise Refusal(400, f"Not saved: {fault}. Check the microphone, and try again.")

@@ -1,6 +1,6 @@
 """The voices that a server offers. Each is loaded when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -37,3 +37,13 @@ def offer(chosen: Sequence[str], lexicon: str | None) -> dict[str, OfferedVoice]
         if chosen or len(voices) == 1:  # a fault in these should stop the server from starting
             _ = voices[name].loaded
     return voices
+
+
+def speaker_of(voices: Mapping[str, OfferedVoice], locale: str) -> OfferedVoice | None:
+    """The first of that very locale, or else of its language."""
+    tag = locale.replace("_", "-").lower()
+    for wanted, parts in ((tag, None), (tag.partition("-")[0], 1)):
+        for voice in voices.values():
+            if "-".join(voice.language.lower().split("-")[:parts]) == wanted:
+                return voice
+    return None

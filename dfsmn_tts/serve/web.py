@@ -1,7 +1,7 @@
 """What both web servers share: pages, errors, and who may ask."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from starlette.requests import ClientDisconnect
 
 from dfsmn_tts.errors import DfsmnError
-from dfsmn_tts.serve.service import Refusal
+from dfsmn_tts.serve.limits import Refusal
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _PAGES = Path(__file__).with_name("pages")
@@ -33,17 +33,18 @@ def _file(path: Path) -> Callable[[], Response]:
     return lambda: FileResponse(path, headers={"Content-Security-Policy": _POLICY}, media_type=kind)
 
 
-def is_loopback(address: str) -> bool:
+def _is_loopback(address: str) -> bool:
     try:
         return urlsplit(address).hostname in _LOOPBACK
     except ValueError:
         return False
 
 
-def is_local(request: Request) -> bool:
+def is_local(request: Request, origins: Sequence[str] = ()) -> bool:
     """Other sites' pages can reach a loopback port, by a form or by a name that points here."""
     host, origin = request.headers.get("host", "localhost"), request.headers.get("origin")
-    return is_loopback(f"//{host}") and (origin is None or is_loopback(origin))
+    is_welcome = origin is None or _is_loopback(origin) or origin in origins or "*" in origins
+    return is_welcome and _is_loopback(f"//{host}")
 
 
 async def read_body(request: Request, limit: int, seconds: float) -> bytes:

@@ -3,7 +3,7 @@
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from dfsmn_tts.errors import UnsayableError
@@ -28,6 +28,8 @@ class FrontEnd(ABC):
     accents: int
     """How many values `Syllable.accent` takes."""
 
+    emoji_language: str
+    """The code under which the `emoji` package has its names."""
     stand_in: str
     """A plain word that can hold the place of one whose reading is given."""
 
@@ -52,6 +54,13 @@ class FrontEnd(ABC):
         """What kind of thing a word without tokens is."""
         return f"{script_of(text)} text"
 
+    def character_name(self, character: str) -> str | None:
+        return None
+
+    def spelled(self, character: str) -> list[Token]:
+        """A letter or a digit by itself; none if it is of another script."""
+        return [token for word in self.read(character, 0) for token in word.tokens]
+
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         """Reads text that is known to be of a kind, as SSML's `say-as` names them."""
         return [token for word in self.words(text) for token in word.tokens]
@@ -69,16 +78,20 @@ class FrontEnd(ABC):
         return True
 
     def words(
-        self, text: str | Iterable[str], reported: set[str] | None = None, eager: bool = False
+        self,
+        text: str | Iterable[str],
+        reported: set[str] | None = None,
+        eager: bool = False,
+        left_out: Callable[[Word], None] | None = None,
     ) -> Iterator[Word]:
         """The words of a text or of its pieces, in constant memory. With `eager`, each phrase is
         given as soon as its end has arrived.
 
         Each kind of text that cannot be said is logged once, unless it is already in `reported`. If
-        there is nothing else, that is an error.
+        there is nothing else, that is an error. `left_out` is told of each such word.
         """
         words = self._windowed([text] if isinstance(text, str) else text, eager)
-        return self._sayable(words, set() if reported is None else reported)
+        return self._sayable(words, set() if reported is None else reported, left_out)
 
     def words_of_texts(self, texts: Iterable[Iterable[str]]) -> Iterator[Word]:
         """The words of several texts, with offsets through all. The end of each ends a sentence."""
@@ -90,12 +103,19 @@ class FrontEnd(ABC):
 
         return self._sayable(words(), set())
 
-    def _sayable(self, words: Iterable[Word], reported: set[str]) -> Iterator[Word]:
+    def _sayable(
+        self,
+        words: Iterable[Word],
+        reported: set[str],
+        left_out: Callable[[Word], None] | None = None,
+    ) -> Iterator[Word]:
         kinds: dict[str, None] = {}
         said = False
         for word in words:
             if not word.tokens:
                 kinds[self.name_unsaid(word.text)] = None
+                if left_out:
+                    left_out(word)
             said = said or bool(word.tokens)
             while said and kinds:
                 if (kind := kinds.popitem()[0]) not in reported:

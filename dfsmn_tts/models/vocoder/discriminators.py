@@ -6,7 +6,6 @@ Each returns its layers' outputs, the last of which is the score.
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchaudio.transforms import Spectrogram
 
 _FLOOR = 3e-9  # in power; a little over the noise of 16 bits
 _LEAK = 0.2
@@ -18,14 +17,22 @@ def power(spectra: Tensor) -> Tensor:
     return real * real + imaginary * imaginary
 
 
-class Spectra(Spectrogram):
-    """[batch, samples] → complex [batch, frames, bins], whose power is white noise's variance."""
+class Spectra(nn.Module):
+    """[batch, samples] → complex [batch, frames, bins], whose power is white noise's variance.
+
+    Not torchaudio's, whose usual build cannot be imported beside a torch without CUDA.
+    """
+
+    window: Tensor
 
     def __init__(self, window: int, hop: int) -> None:
-        super().__init__(window, hop_length=hop, power=None, normalized="window", center=False)
+        super().__init__()
+        self._hop, hann = hop, torch.hann_window(window)
+        self.register_buffer("window", hann / hann.norm(), persistent=False)
 
     def forward(self, waveform: Tensor) -> Tensor:
-        return super().forward(waveform).transpose(1, 2)
+        size, window = len(self.window), self.window
+        return torch.stft(waveform, size, self._hop, None, window, False, return_complex=True).mT
 
 
 def _levels(spectra: Tensor) -> Tensor:
@@ -48,7 +55,7 @@ class PatchDiscriminator(nn.Module):
             nn.Conv2d(channels, channels, 3, stride, 1) for stride in (along_longer_axis, 2)
         )
         self.score = nn.Conv2d(channels, 1, 3, 1, 1)
-        self.to(memory_format=torch.channels_last)
+        nn.utils.convert_conv2d_weight_memory_format(self, torch.channels_last)
 
     def forward(self, samples: Tensor) -> list[Tensor]:
         image = _levels(self.spectra(samples))[:, None]

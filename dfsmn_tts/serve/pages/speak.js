@@ -1,98 +1,112 @@
-const byId = (id) => document.getElementById(id);
-const player = byId("player");
-const PIXELS_PER_SECOND = 150;
-let spoken = [];
+import { ask, byId, Refused, wavBlob } from "./common.js";
+import { Player } from "./player.js";
+import { Transcript } from "./transcript.js";
 
-async function ask(path, body) {
-  const key = byId("key").value;
-  const response = await fetch(path, {
-    method: body ? "POST" : "GET",
-    headers: key ? { Authorization: `Bearer ${key}` } : {},
-    body: body && JSON.stringify(body),
-  });
-  if (response.status === 401) byId("key-field").hidden = false;
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error.message);
-  return answer;
-}
+const SETTLE_MS = 300;
+const player = new Player();
+let transcript, request, limit, settling, isComplete = false;
+
+const authorised = () => (byId("key").value ? { Authorization: `Bearer ${byId("key").value}` } : {});
 
 async function reporting(work) {
-  byId("problem").textContent = "";
+  byId("problem").textContent = byId("note").textContent = "";
   try {
     await work();
   } catch (error) {
-    byId("problem").textContent = error.message;
+    if (error.name === "AbortError") return;
+    const needsKey = error instanceof Refused && error.status === 401;
+    if (needsKey) byId("key-field").hidden = false;
+    if (needsKey && !byId("key").value) byId("note").textContent = "Enter the key that this server was started with.";
+    else byId("problem").textContent = needsKey ? "That key is wrong." : error.message;
   }
 }
 
 async function listVoices() {
-  const { voices } = await ask("v1/audio/voices");
-  byId("voice").replaceChildren(...voices.map(({ name }) => new Option(name)));
+  const { voices, max_characters } = await (await ask("v1/audio/voices", { headers: authorised() })).json();
+  const chosen = byId("voice").value;
+  byId("voice").replaceChildren(...voices.map(({ name, language }) => new Option(`${name} (${language})`, name, false, name === chosen)));
+  limit = max_characters;
+  count();
 }
 
-function svg(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const name in attributes) element.setAttribute(name, attributes[name]);
-  return element;
+function count() {
+  const length = [...byId("text").value].length;
+  const isOver = length > limit;
+  byId("count").textContent = limit ? `${length} of ${limit} characters${isOver ? ": too long" : ""}` : "";
+  byId("count").className = isOver ? "problem" : "faint";
 }
 
-// Frames across, and log F0 from `low` to `high` up. The line breaks where the voice is off.
-function pitchCurve(f0, low, high) {
-  const height = (hz) => 95 - (90 * Math.log(hz / low)) / Math.log(high / low);
-  const steps = f0.map((hz, n) => (hz ? `${f0[n - 1] ? "L" : "M"}${n} ${height(hz).toFixed(1)}` : ""));
-  const curve = svg("svg", { viewBox: `0 0 ${f0.length} 100`, preserveAspectRatio: "none" });
-  curve.append(svg("path", { d: steps.join("") }));
-  return curve;
+async function* events(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const broken = () => new Error("The server stopped before the end.");
+  for (let rest = ""; ; ) {
+    const { value, done } = await reader.read().catch((error) => Promise.reject(error.name === "AbortError" ? error : broken()));
+    if (done) throw broken();
+    const lines = (rest + value).split("\n\n");
+    rest = lines.pop();
+    for (const event of lines.map((line) => JSON.parse(line.slice("data: ".length)))) {
+      if (!event.sample_rate) return;
+      yield event;
+    }
+  }
 }
 
-function show({ wav, words, f0_hz: f0, duration_s: duration }) {
-  const voiced = f0.filter(Boolean);
-  const low = voiced.reduce((a, b) => Math.min(a, b), Infinity);
-  const high = voiced.reduce((a, b) => Math.max(a, b), low + 1);
-  const frame = (seconds) => Math.round((seconds / duration) * f0.length);
-  spoken = words.map((word) => {
-    const box = Object.assign(document.createElement("div"), { className: "word", textContent: word.text });
-    const curve = pitchCurve(f0.slice(frame(word.start_s), frame(word.end_s)), low, high);
-    curve.style.cssText = "width: 0; min-width: 100%";
-    box.style.minWidth = `min(90%, ${(word.end_s - word.start_s) * PIXELS_PER_SECOND}px)`;
-    box.append(curve);
-    box.onclick = () => {
-      player.currentTime = word.start_s + 0.001;
-      player.play();
-    };
-    return { ...word, box };
-  });
-  byId("words").replaceChildren(...spoken.map(({ box }) => box));
-  URL.revokeObjectURL(player.src);
-  const bytes = Uint8Array.from(atob(wav), (character) => character.charCodeAt(0));
-  player.src = byId("download").href = URL.createObjectURL(new Blob([bytes], { type: "audio/wav" }));
+async function speak() {
+  request?.abort();
+  const { signal } = (request = new AbortController());
+  player.reset();
+  URL.revokeObjectURL(byId("download").href);
+  [byId("result").hidden, byId("download").hidden, isComplete] = [true, true, false];
+  const [input, voice, speed, pitch] = ["text", "voice", "speed", "pitch"].map((id) => byId(id).value);
+  const body = JSON.stringify({ input, voice, speed: +speed, pitch: +pitch, stream_format: "sse" });
+  const response = await ask("v1/audio/timed", { method: "POST", headers: authorised(), body, signal });
+  transcript = new Transcript(byId("words"), input, (seconds) => player.play(seconds + 0.001));
   byId("result").hidden = false;
+  player.play(0);
+  const pieces = [], leftOut = [];
+  let rate;
+  for await (const event of events(response)) {
+    signal.throwIfAborted();
+    pieces.push(new Int16Array(Uint8Array.from(atob(event.audio), (byte) => byte.charCodeAt(0)).buffer));
+    player.add(pieces.at(-1), (rate = event.sample_rate));
+    transcript.add(event, player.duration);
+    leftOut.push(...event.left_out.map(({ text }) => text));
+  }
+  transcript.finish();
+  if (leftOut.length) byId("note").textContent = `This voice cannot say, and left out: ${leftOut.slice(0, 20).join(" ")}`;
+  byId("download").href = URL.createObjectURL(wavBlob(pieces, rate));
+  [byId("download").hidden, isComplete] = [false, true];
 }
 
-function light() {
-  const now = player.currentTime;
-  for (const word of spoken) word.box.classList.toggle("lit", word.start_s <= now && now < word.end_s);
-  if (!player.paused) requestAnimationFrame(light);
+function follow() {
+  if (isComplete && player.isPlaying && player.time >= player.duration) player.pause(0);
+  const label = player.isPlaying ? "Pause" : "Play";
+  if (byId("play").textContent !== label) byId("play").textContent = label;
+  byId("position").max = player.duration;
+  if (!byId("position").matches(":active")) byId("position").value = player.time;
+  transcript?.light(player.time);
+  requestAnimationFrame(follow);
 }
 
-byId("form").onsubmit = async (event) => {
+byId("form").onsubmit = (event) => {
   event.preventDefault();
-  byId("speak").disabled = true;
-  await reporting(async () => {
-    const [speed, pitch] = [byId("speed").valueAsNumber, byId("pitch").valueAsNumber];
-    show(await ask("v1/audio/timed", { input: byId("text").value, voice: byId("voice").value, speed, pitch }));
-    player.play().catch(() => {}); // the browser may want the play button pressed
-  });
-  byId("speak").disabled = false;
+  clearTimeout(settling);
+  reporting(speak);
 };
-
 for (const [id, unit] of [["speed", "×"], ["pitch", " st"]]) {
   const slider = byId(id);
   slider.oninput = () => (slider.nextElementSibling.value = slider.value + unit);
-  slider.onchange = () => spoken.length && byId("form").requestSubmit();
   slider.oninput();
 }
-player.onplay = light;
-player.onseeked = () => player.paused && light();
+for (const id of ["speed", "pitch", "voice"]) {
+  byId(id).onchange = () => {
+    clearTimeout(settling);
+    if (request) settling = setTimeout(() => byId("form").requestSubmit(), SETTLE_MS);
+  };
+}
+byId("text").oninput = count;
 byId("key").onchange = () => reporting(listVoices);
+byId("play").onclick = () => (player.isPlaying ? player.pause() : player.play());
+byId("position").onchange = ({ target }) => (player.isPlaying ? player.play(+target.value) : player.pause(+target.value));
 reporting(listVoices);
+follow();

@@ -1,13 +1,16 @@
 """The English front end."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text.characters import Folded
 from dfsmn_tts.text.disambiguation import Disambiguator
 from dfsmn_tts.text.en import homographs, ipa, morphology
+from dfsmn_tts.text.en.character_names import CHARACTER_NAMES
 from dfsmn_tts.text.en.function_words import CLAUSE_OPENERS, FUNCTION_WORDS
 from dfsmn_tts.text.en.normalise import Normaliser, Span, may_abbreviate
 from dfsmn_tts.text.en.normalise.say_as import say_as
@@ -33,6 +36,7 @@ class EnglishWord(Word):
 class English(FrontEnd):
     voice_name = "an English voice"
     accents = 3
+    emoji_language = "en"
     stand_in = "Thing"
 
     def __init__(self, lexicon: Lexicon, homograph_folder: Path = homographs.FOLDER) -> None:
@@ -68,6 +72,17 @@ class English(FrontEnd):
 
     def in_english(self, phone: str) -> tuple[str, str]:
         return phone, phone
+
+    def character_name(self, character: str) -> str | None:
+        return CHARACTER_NAMES.get(character)
+
+    def spelled(self, character: str) -> list[Token]:
+        """An accented letter is its letter and its accent, as in "e acute"."""
+        letter, *accents = list(unicodedata.normalize("NFD", character))
+        if not letter.isascii():
+            return []
+        names = (unicodedata.name(accent, "").lower().split()[1:2] for accent in accents)
+        return self.say_as(letter, "characters", "") + self._tokens(" ".join(chain(*names)))
 
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         spoken = say_as(Folded(text).text.strip(), kind, form)

@@ -30,7 +30,7 @@ class Letters(FrontEnd):
 
     def __init__(self, language: str, lexicon: Lexicon, known: Collection[str] | None) -> None:
         self._language, self._known, self._numbers = language, known, NumberSpeller(language)
-        self.voice_name = f"this {language} voice"
+        self.voice_name, self.emoji_language = f"this {language} voice", language.partition("-")[0]
         self._pieces = re.compile(rf"{self._numbers.pattern}|(?P<letters>{_WORD})|\S")
         self._pronounce = lru_cache(4096)(self._pronounce_letters)
         self._replaced: set[str] = set()

@@ -11,6 +11,7 @@ from dfsmn_tts.text.front_end import FrontEnd
 from dfsmn_tts.text.lexicon import Lexicon
 from dfsmn_tts.text.words import Syllable, Token, Word
 from dfsmn_tts.text.zh import numbers, pinyin, readings, sandhi, segments
+from dfsmn_tts.text.zh.character_names import CHARACTER_NAMES
 
 _FUNCTION_TAGS = ("u", "p", "c", "y")  # jieba's particles, prepositions and conjunctions
 _CLAUSE_TAGS = ("c", "p")
@@ -28,6 +29,7 @@ class MandarinWord(Word):
 class Mandarin(FrontEnd):
     voice_name = "a Mandarin voice"
     accents = 5
+    emoji_language = "zh"
     stand_in = "它"
 
     def __init__(self, lexicon: Lexicon, polyphone_folder: Path = readings.FOLDER) -> None:
@@ -70,6 +72,9 @@ class Mandarin(FrontEnd):
     def in_english(self, phone: str) -> tuple[str, str]:
         sounds = pinyin.IN_ENGLISH[phone].split()
         return sounds[0], sounds[-1]
+
+    def character_name(self, character: str) -> str | None:
+        return CHARACTER_NAMES.get(character)
 
     def say_as(self, text: str, kind: str, form: str) -> list[Token]:
         text = Folded(text).text

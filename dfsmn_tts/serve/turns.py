@@ -1,0 +1,117 @@
+"""Shares the processor, and the memory for audio, among the requests that are open."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dfsmn_tts.serve.limits import Refusal
+
+_URGENT_S = 0.5  # of audio left with the listener
+_S_A_CHARACTER = 1e-7  # of work, so that of those that have had none, the shortest goes first
+_CROWD = 8
+# In frames: alone, and in a crowd, where a chunk must last until the next turn, and many are held.
+_FIRST_CHUNKS, _LATER_CHUNKS = (60, 130), (1024, 300)
+
+
+class Piece(NamedTuple):
+    data: bytes
+    seconds: float = 0.0
+    """Of speech that it took to make."""
+    held: int = 0
+    """The bytes that its maker keeps for an answer that cannot be streamed."""
+
+
+@dataclass(eq=False)
+class _Job:
+    pieces: Iterator[Piece]
+    work_s: float
+    runs_dry: float = float("inf")
+    """When a player that started at the first byte will."""
+    held: int = 0
+    is_evicted: bool = False
+    task: "asyncio.Task[object] | None" = field(default_factory=asyncio.current_task)
+
+
+class Turns:
+    """Whoever has had the least work goes next. Every other turn may go to one about to run dry."""
+
+    def __init__(self, workers: int, most_held: int) -> None:
+        self._workers, self._idle, self._most_held = ThreadPoolExecutor(workers), workers, most_held
+        self._jobs: set[_Job] = set()
+        self._waiting: dict[_Job, asyncio.Future[Piece | None]] = {}
+        self._was_urgent = False
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._jobs) > _CROWD
+
+    def chunk_sizes(self) -> Iterator[int]:
+        yield _FIRST_CHUNKS[self.is_crowded]
+        while True:
+            yield _LATER_CHUNKS[self.is_crowded]
+
+    async def share(self, pieces: Iterator[Piece], characters: int) -> AsyncGenerator[bytes, None]:
+        """Makes each piece in its turn. Close it when it is left early."""
+        self._jobs.add(job := _Job(pieces, characters * _S_A_CHARACTER))
+        try:
+            while piece := await self._in_turn(job):
+                job.held = piece.held
+                if piece.held:
+                    self._evict_if_full()
+                elif piece.data or job.runs_dry < float("inf"):
+                    now = time.monotonic()
+                    playing_until = job.runs_dry if now < job.runs_dry < float("inf") else now
+                    job.runs_dry = playing_until + piece.seconds
+                if piece.data:
+                    yield piece.data
+        finally:
+            self._jobs.remove(job)
+            self._waiting.pop(job, None)
+
+    async def _in_turn(self, job: _Job) -> Piece | None:
+        loop = asyncio.get_running_loop()
+        made = self._waiting[job] = loop.create_future()
+        loop.call_soon(self._give_turns)
+        try:
+            return await made
+        except asyncio.CancelledError:
+            if not job.is_evicted:
+                raise
+            raise Refusal(503, "too much audio is being held; ask for a streamed format") from None
+
+    def _give_turns(self) -> None:
+        while self._waiting and self._idle:
+            job = min(self._waiting, key=lambda job: job.runs_dry)
+            self._was_urgent = not self._was_urgent and job.runs_dry < time.monotonic() + _URGENT_S
+            if not self._was_urgent:
+                job = min(self._waiting, key=lambda job: job.work_s)
+            self._idle -= 1
+            self._start(job, self._waiting.pop(job))
+
+    def _start(self, job: _Job, made: "asyncio.Future[Piece | None]") -> None:
+        def work() -> Piece | None:
+            started = time.thread_time()
+            piece = next(job.pieces, None)
+            job.work_s += time.thread_time() - started
+            return piece
+
+        def finish(done: "asyncio.Future[Piece | None]") -> None:
+            self._idle += 1
+            error = done.exception()
+            if not made.done():
+                made.set_exception(error) if error else made.set_result(done.result())
+            self._give_turns()
+
+        asyncio.get_running_loop().run_in_executor(self._workers, work).add_done_callback(finish)
+
+    def _evict_if_full(self) -> None:
+        """The largest goes, so that no crowd can keep a short answer out."""
+        holders = [job for job in self._jobs if not job.is_evicted]
+        if sum(job.held for job in holders) > self._most_held:
+            largest = max(holders, key=lambda job: job.held)
+            largest.is_evicted = True
+            if largest.task:
+                largest.task.cancel()
