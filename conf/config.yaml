@@ -26,6 +26,8 @@ vocoder:
   learning_rate: 2e-3
   adversarial_weight: 0.4
   adversarial_share: 0.4
+  burst_share: 0.5
+  jitter_db: 6
   hidden: 384
   blocks: 3
 

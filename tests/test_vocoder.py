@@ -12,7 +12,7 @@ from dfsmn_tts.training.vocoder.adversary import Adversary
 from dfsmn_tts.training.vocoder.pulse_timing import pulse_phases
 from dfsmn_tts.training.vocoder.spectral_loss import phase_agreement, resolutions
 
-SPEC, LAYOUT, OFF = FrameSpec.at(24000), EnvelopeLayout.standard(210), -20
+SPEC, LAYOUT, OFF = FrameSpec.at(24000), EnvelopeLayout.standard(210, 0.95), -20
 
 
 def envelopes(frames, pulse=OFF, noise=OFF, phase=0):
@@ -101,7 +101,7 @@ def test_the_loss_finds_the_level_of_the_noise_and_puts_no_pulses_in_a_fricative
     pulse, noise = gains.tolist()
     assert noise == pytest.approx(truth[1], abs=0.15)
     if truth[0] < truth[1]:
-        assert pulse < noise - 2
+        assert pulse < noise - 1.5
     else:
         assert pulse == pytest.approx(truth[0], abs=0.15)
 

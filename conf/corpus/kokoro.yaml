@@ -21,3 +21,6 @@ vocoder:
   adversarial_share: 0.25
   batch_s: 12
   learning_rate: 3e-3
+  # The teacher speaks in no room.
+  burst_share: 0.95
+  jitter_db: 10.423

@@ -26,7 +26,7 @@ DELAY_FRAMES = 1
 LOW_VOICE_HZ = 150
 
 _TOP_HZ = 12000  # at every sample rate, so that one voice's weights can start any other
-_BURST_FRAMES, _MOST_IN_BURSTS = 0.26, 0.95  # its time constant, and its share of the power
+_BURST_FRAMES = 0.26  # its time constant
 _LOUD_HARMONICS = 24
 _OVERSAMPLING = 4  # of the spectra that the minimum phase is found from
 
@@ -47,6 +47,8 @@ class EnvelopeLayout:
     """Log amplitude, with zero phase."""
     response_frames: Annotated[int, Meta(ge=4, le=8)]
     """The length of the FFT, which holds a stretch of two frames and the response to it."""
+    burst_share: Annotated[float, Meta(ge=0, le=1)]
+    """Of a voiced frame's noise power. See `noise_spectra`."""
 
     def __post_init__(self) -> None:
         for knots in (self.pulse_hz, self.phase_hz, self.noise_hz):
@@ -54,10 +56,11 @@ class EnvelopeLayout:
                 raise ValueError("an envelope's frequencies must rise")
 
     @classmethod
-    def standard(cls, mean_f0_hz: float) -> "EnvelopeLayout":
+    def standard(cls, mean_f0_hz: float, burst_share: float) -> "EnvelopeLayout":
         """A response must outlast a period, and its length is most of the cost of speaking."""
         frames = 6 if mean_f0_hz < LOW_VOICE_HZ else 4
-        return cls(_mel_like(72, 1500), _mel_like(32, 800), _mel_like(56, 2500), frames)
+        knots = _mel_like(72, 1500), _mel_like(32, 800), _mel_like(56, 2500)
+        return cls(*knots, frames, burst_share)
 
     @property
     def size(self) -> int:
@@ -134,10 +137,11 @@ def noise_spectra(
     """White noise for each frame of those pulses' spectra, from those rows of its table.
 
     Breath passes the glottis in puffs. So as far as a frame is voiced, its noise is a short burst
-    after each pulse, which the ear hears as part of the voice and not as a hiss beside it.
+    after each pulse, which the ear hears as part of the voice and not as a hiss beside it. A
+    room's echo evens the bursts out, so a recorded voice has a smaller share of them.
     """
     steady, bursts = (table.take(rows, axis=0) for table in _noise_tables(layout, hop))
-    share = _MOST_IN_BURSTS * voicing.clip(0, 1)[..., None]
+    share = layout.burst_share * voicing.clip(0, 1)[..., None]
     for spectra, power in ((steady, 1 - share), (bursts, share)):
         parts = spectra.view(np.float32)  # or NumPy would make each factor complex
         parts *= np.sqrt(power)

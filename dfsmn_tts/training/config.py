@@ -106,6 +106,8 @@ class VocoderConfig(Section, frozen=True):
     learning_rate: Positive
     adversarial_weight: Weight
     adversarial_share: Annotated[float, Meta(ge=0, le=1)]  # of the steps, at the end
+    burst_share: Annotated[float, Meta(ge=0, le=1)]  # of voiced noise; the rest is steady
+    jitter_db: Annotated[float, Meta(ge=0, le=30)]  # noise between low harmonics is this much less
     hidden: Annotated[int, Meta(ge=3, le=4096)]  # of the network that predicts the envelopes
     blocks: Annotated[int, Meta(ge=1, le=32)]
 

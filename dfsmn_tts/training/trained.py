@@ -71,7 +71,9 @@ def _envelope_network(
 ) -> EnvelopeNetwork | None:
     if not config.vocoder.steps:
         return None
-    layout = EnvelopeLayout.standard(float(model.frame_mean[LOG_F0].exp()))
+    layout = EnvelopeLayout.standard(
+        float(model.frame_mean[LOG_F0].exp()), config.vocoder.burst_share
+    )
     normalisation = model.frame_mean, model.frame_std
     sizes = config.vocoder.hidden, config.vocoder.blocks
     return EnvelopeNetwork(examples.spec, layout, *normalisation, *sizes)

@@ -53,7 +53,8 @@ def fit_through_vocoder(
     recordings = Recordings(experiment, examples, envelopes.layout, step_frames, device)
     torch.manual_seed(seed)
     bf16 = config.train.precision != "32-true" and has_fast_bf16(device.type)
-    objective = Objective(model, envelopes, recordings.room_noise(), bf16).to(device)
+    room, jitter_db = recordings.room_noise(), config.vocoder.jitter_db
+    objective = Objective(model, envelopes, room, jitter_db, bf16).to(device)
     learner = _Learner(objective, config, examples.spec.hop, device)
     progress: dict[str, Any] = {"step": 0, "seconds": 0.0, "duration_loss": math.inf}
     progress = checkpoints.load(checkpoint, learner.parts) or progress

@@ -19,9 +19,9 @@ _WEIGHTS = {"harmonics": 0.4, "bursts": 0.3, "pulses": 0.3}
 _PHASE_WEIGHT, _F0_WEIGHT = 0.3, 2.0
 _CURVATURE_WEIGHT, _BELOW_F0_WEIGHT = 0.05, 0.02
 _ROOM_MARGIN = 2.0
-# Most of what lies between the lower harmonics of a voice is jitter and shimmer. No model can
-# predict those, and noise in their place sounds hoarse. So there, noise counts this much louder.
-_JITTER_NEPERS, _JITTER_FADES_HZ = 1.2, (2500, 5000)
+# Much of what lies between the lower harmonics of a voice is jitter and shimmer. No model can
+# predict those, and noise in their place sounds hoarse. So there, noise counts louder than it is.
+_JITTER_FADES_HZ = (2500, 5000)
 
 
 class Outcome(NamedTuple):
@@ -40,7 +40,12 @@ class Objective(nn.Module):
     jitter: Tensor
 
     def __init__(
-        self, model: AcousticModel, network: EnvelopeNetwork, room: Tensor, bf16: bool
+        self,
+        model: AcousticModel,
+        network: EnvelopeNetwork,
+        room: Tensor,
+        jitter_db: float,
+        bf16: bool,
     ) -> None:
         super().__init__()
         self.model, self.network, self._bf16 = model, network, bf16
@@ -51,7 +56,7 @@ class Objective(nn.Module):
         )
         for name, basis in pulse_noise.bases(layout, spec)._asdict().items():
             self.register_buffer(f"{name}_basis", torch.tensor(basis), persistent=False)
-        jitter = np.interp(layout.noise_hz, _JITTER_FADES_HZ, [_JITTER_NEPERS, 0])
+        jitter = np.interp(layout.noise_hz, _JITTER_FADES_HZ, [jitter_db * np.log(10) / 20, 0])
         self.register_buffer("jitter", torch.tensor(jitter).float(), persistent=False)
         self.register_buffer("room", room, persistent=False)
         self._knots_below_f0 = max(1, int(np.searchsorted(layout.pulse_hz, network.lowest_hz)))
