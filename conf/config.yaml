@@ -21,9 +21,9 @@ align:
   questions: null
 
 vocoder:
-  steps: 1500
+  steps: null
   batch_s: 10
-  learning_rate: 2e-3
+  learning_rate: 3e-3
   adversarial_weight: 0.4
   adversarial_share: 0.4
   burst_share: 0.5

@@ -1,8 +1,10 @@
 import io
 import json
 import multiprocessing
+import shlex
 import subprocess
 import sys
+import time
 import types
 import wave
 
@@ -95,6 +97,9 @@ def test_sample_rate(cli, voice, tmp_path):
         (["-f", "gone.txt", "-o", "a.wav"], "gone.txt"),
         (["-f", "latin.txt", "-o", "a.wav"], "latin.txt, line 2"),
         (["-f", "latin.txt", "-o", "latin.txt", "--raw"], "overwritten"),
+        (["-f", "latin.txt", "-o", "a.wav", "--encoding", "hex"], "no encoding"),
+        (["Hi", "-o", "x.json", "--raw", "--timings", "./x.json"], "same file"),
+        (["Hi", "-o", "a.wav", "--chapters", "2"], "none of the 1"),
     ],
 )
 def test_a_fault_gets_one_line_and_leaves_files_as_they_were(
@@ -161,6 +166,7 @@ def test_timings_in_every_format(cli, voice, tmp_path):
 def test_phonemes_prints_an_object_for_each_line():
     lines = piped("phonemes", "--json", text="Hi $2\r\n\n你好\n  FBI".encode()).splitlines()
     hi = {"text": "Hi", "start": 0, "end": 2, "spoken": "hi", "phones": ["HH", "AY1"]}
+    hi["break"] = "none"
     first, empty, foreign, last = (json.loads(line)["words"] for line in lines)
     assert (first[0], first[1]["spoken"], empty, foreign) == (hi, "two dollars", [], [])
     assert (last[0]["start"], last[0]["spoken"]) == (2, "f b i")
@@ -208,3 +214,47 @@ def test_say_takes_the_phones_that_phonemes_prints(cli, tmp_path):
     assert (tmp_path / "a.wav").read_bytes() == (tmp_path / "b.wav").read_bytes()
     wrong = cli("say", "--phonemes", "HH AY1.\nQ AY1", "-o", tmp_path / "c.wav")
     assert "line 2: 'Q' in" in wrong[2]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "gbk"])
+def test_several_files_in_another_encoding(cli, tmp_path, encoding):
+    for name, text in (("a.txt", "A café."), ("b.txt", "“Stop!” he said: “it’s mine; go—now.”")):
+        (tmp_path / name).write_text(text, encoding)
+    say = ["say", "-f", tmp_path / "a.txt", "-f", tmp_path / "b.txt", "-o", tmp_path / "a.opus"]
+    assert "--encoding" in cli(*say)[2]
+    assert cli(*say, "--encoding", encoding, "--timings", tmp_path / "a.srt")[0] == 0
+    assert (tmp_path / "a.srt").read_text("utf-8").splitlines()[2::4] == ["A café.", text]
+    assert soundfile.info(tmp_path / "a.opus").subtype == "OPUS"
+
+
+def test_a_files_name_as_the_text_gets_a_hint(cli, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    assert "use -f" in cli("phonemes", tmp_path / "notes.txt")[2]
+
+
+@pytest.mark.parametrize(
+    ("shell", "message"),
+    [
+        ("say --raw -o in.txt < in.txt", "overwritten"),
+        ("say -o a.wav <&-", "nothing to say"),
+        ("say Hi -o loop", "symbolic links"),
+    ],
+)
+def test_odd_streams_and_links_get_one_line(tmp_path, shell, message):
+    (tmp_path / "in.txt").write_text("Mine.")
+    (tmp_path / "loop").symlink_to("loop")
+    command = f"{shlex.join(COMMAND)} {shell}"
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), message in done.stderr) == (1, 1, True)
+    assert (tmp_path / "in.txt").read_text() == "Mine."
+
+
+def test_sigterm_leaves_no_file(tmp_path):
+    with subprocess.Popen(
+        [*COMMAND, "say", "-o", tmp_path / "a.wav"], stdin=subprocess.PIPE
+    ) as say:
+        while say.poll() is None and not list(tmp_path.iterdir()):
+            time.sleep(0.02)
+        time.sleep(0.1)
+        say.terminate()
+        assert (say.wait(60), list(tmp_path.iterdir())) == (143, [])

@@ -4,10 +4,13 @@ import numpy as np
 import onnx
 import pytest
 
+from dfsmn_tts.corpus.checks import survey
+from dfsmn_tts.corpus.layouts import read_corpus
 from dfsmn_tts.corpus.pitch_file import read_pitch
 from dfsmn_tts.corpus.teacher import kokoro
 from dfsmn_tts.corpus.teacher.notation import english_notation
 from dfsmn_tts.errors import CorpusError
+from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.en.phones import PHONE_CLASSES, VOWELS
 
 SYMBOLS = " ,.?!ˈˌɐɑæʌɔəɛɜɪʊAIOWYTiubʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ"
@@ -76,13 +79,13 @@ def test_every_phone_has_a_symbol(english):
         assert set(english_notation(english.from_phones("x", phones, "arpabet"))) <= set(SYMBOLS)
 
 
-def test_the_corpus_is_an_ordinary_one_with_its_f0_beside_it(cli, distill, tmp_path):
+def test_the_corpus_is_an_ordinary_one_with_its_f0_beside_it(distill, tmp_path):
     text = '\ufeffIt costs $3.\r\n\r\n"Yes | no," she said.\r\nIt costs $3.\r\n...\r\n'
     assert distill(text)[0] == 0
     rows = (tmp_path / "out" / "metadata.csv").read_text().splitlines()
     assert [row.split("|")[1] for row in rows] == ["It costs $3.", '"Yes no," she said.']
-    report = json.loads(cli("check", tmp_path / "out", "--json")[1])
-    assert (report["usable"], report["skipped"], report["sample_rates"]) == (2, [], {"24000": 2})
+    found = survey(read_corpus(tmp_path / "out"), load_front_end("en"))
+    assert (len(found.usable), found.skipped, found.sample_rates) == (2, [], {24000: 2})
     times_s, f0_hz = read_pitch(next(tmp_path.glob("out/wavs/*.f0")))
     assert (times_s[80], set(f0_hz)) == (1, {200})
 
@@ -142,5 +145,6 @@ def test_the_recipes_text_has_none_of_the_sentences_that_voices_are_judged_on(ro
         lines = (line for text in texts for line in text.casefold().splitlines())
         return {"".join(filter(str.isalpha, line)) for line in lines}
 
-    taught, judged = sentences("recipes/kokoro/*.txt"), sentences("eval/sentences_en*.txt")
+    taught = sentences("recipes/kokoro/*.txt", "dfsmn_tts/assets/en/prompts.txt")
+    judged = sentences("eval/sentences_en*.txt")
     assert (len(taught) > 1000, len(judged), taught & judged) == (True, 120, set())

@@ -19,7 +19,7 @@ from dfsmn_tts.text.words import Break, word_fields
 EVAL = Path(__file__).parent.parent / "eval"
 CASES = [
     (row["text"].replace("\\n", "\n"), row["spoken"])
-    for name in ("text_en.tsv", "text_en_fresh.tsv")
+    for name in ("text_en.tsv", "text_en_fresh.tsv", "reported_en.tsv")
     for row in csv.DictReader(
         (EVAL / name).read_text("utf-8").splitlines(), delimiter="\t", quoting=3
     )
@@ -27,6 +27,11 @@ CASES = [
 CASES += [
     ("He is 5 ft. 10 in. tall", "he is five feet ten inches tall"),
     ("Over 2 000 000 people", "over two million people"),
+    ("If a<b and c>d", "if a less than b and c greater than d"),
+    ("WHO AM I?", "who am i"),
+    ("Take 0,5 mg", "take zero point five (m g|milligrams)"),
+    ("Either $5 or $6.", "either five dollars or six dollars"),
+    ("The <script> tag runs code", "the script tag runs code"),
     ("He said no. 5 people left.", "he said no five people left"),
 ]
 PIECES = (
@@ -209,6 +214,22 @@ def test_a_lexicon_overrides_rules_dictionary_and_homographs(tmp_path, contents)
     front_end = load_front_end("en", load_lexicon(tmp_path / "words.txt"))
     said = [" ".join(word.phones) for word in front_end.words("NGINX's C++, to read")]
     assert said == ["EH1 N JH AH0 N Z", "S IY1", "T UW1", "R EH1 D"]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "=", ": ", " = "])
+def test_a_lexicon_as_people_type_it(tmp_path, separator):
+    rows = ["My words", "word|IPA", "La Jolla|la-HOY-ah", "nginx|engine y", "IT|eye tee"]
+    (tmp_path / "words.txt").write_text("\n".join(rows).replace("|", separator))
+    front_end = load_front_end("en", load_lexicon(tmp_path / "words.txt"))
+    said = [word.phones[-2:] for word in front_end.words("La Jolla nginx IT it word my")]
+    assert [" ".join(each) for each in said] == [
+        "OY1 AA0",
+        "W AY1",
+        "T IY1",
+        "IH1 T",
+        "ER1 D",
+        "M AY1",
+    ]
 
 
 def test_a_lexicon_takes_phrases_and_stressed_respellings():

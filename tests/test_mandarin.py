@@ -21,7 +21,7 @@ from dfsmn_tts.training.acoustic.adaptation import read_weights
 EVAL = Path(__file__).parent.parent / "eval"
 CASES = [
     (row["text"], row["pinyin"])
-    for name in ("text_zh.tsv", "text_zh_fresh.tsv")
+    for name in ("text_zh.tsv", "text_zh_fresh.tsv", "reported_zh.tsv")
     for row in csv.DictReader((EVAL / name).read_text("utf-8").splitlines(), delimiter="\t")
 ]
 
@@ -45,6 +45,7 @@ def test_words_keep_their_offsets_and_citations(cli):
         "words"
     ]
     assert words[0] == {
+        "break": "phrase",
         "text": "你好",
         "start": 1,
         "end": 3,
@@ -55,6 +56,29 @@ def test_words_keep_their_offsets_and_citations(cli):
     }
     assert (words[1]["pinyin"], words[1]["citation"]) == (["nar3"], ["na3", "er2"])
     assert (words[2]["text"], len(words[2]["citation"])) == ("３５％", 6)
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        *(("请重试", "chong2"), ("重装系统", "chong2"), ("把空调调到26度", "tiao2 tiao2 dao4")),
+        *(
+            ("你得还我钱", "huan2"),
+            ("他长高了", "zhang3"),
+            ("删除第3行", "hang2"),
+            ("他姓曾", "zeng1"),
+        ),
+        *(("数一数", "shu3 yi5 shu3"), ("单老师来了", "shan4"), ("我看得出来", "de5")),
+        ("当x<y时，函数递增，当x>y时递减", "xiao3 yu2 wai4 shi2 han2 shu4"),
+        ("他排名#1", "yi1"),
+    ],
+)
+def test_everyday_text(mandarin, text, part):
+    assert part in said(mandarin, text)
+
+
+def test_an_unknown_hanzi_is_named(mandarin, caplog):
+    assert (said(mandarin, "𠮷野家"), "'𠮷'" in caplog.text) == ("ye3 jia1", True)
 
 
 def test_latin_text_is_never_dropped(mandarin):
@@ -117,7 +141,10 @@ def test_long_and_live_text_read_like_short_text(mandarin):
     text = "。".join(text for text, _ in CASES) * 3
     expected = [word_fields(word) for word in mandarin.read(text, 0)]
     assert [word_fields(word) for word in mandarin.words(text)] == expected
-    assert [word_fields(word) for word in mandarin.words(iter(text), eager=True)] == expected
+    live = mandarin.words(iter(text), eager=True)  # which cannot wait for a second mark
+    assert [word_fields(word) | {"break": 0} for word in live] == [
+        w | {"break": 0} for w in expected
+    ]
 
 
 def test_a_lexicon_takes_pinyin():

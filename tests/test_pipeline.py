@@ -128,7 +128,7 @@ def test_a_changed_transcript_makes_later_stages_stale_and_a_wrong_one_is_named(
     command = ["train", tmp_path / "swapped", "--out", out, *TINY]
     assert "start with --stage 0" in cli(*command, "--stage", 4)[2]
     status, _, log = cli(*command, "--stop-stage", 0)
-    assert (status, re.findall(r"skipped (\w+): its transcript", log)) == (0, ["s00"])
+    assert (status, re.findall(r"skipped (\w+): ", log)) == (0, ["s00"])
 
 
 class Killed(Exception):

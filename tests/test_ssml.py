@@ -176,3 +176,36 @@ def test_any_document_keeps_its_marks_in_order_within_the_audio(voice, body):
     assert len(times) == body.count("<mark")
     assert all(a <= b + 0.011 for a, b in zip([0, *times], [*times, audio.duration_s], strict=True))
     assert np.isfinite(audio.samples).all()
+
+
+@pytest.mark.parametrize(
+    ("inside", "spoken"),
+    [
+        ("<w>foo</w><w>bar</w><voice>one</voice><voice>two</voice>", "foo bar one two"),
+        (
+            '<par><bookmark mark="a"/><prosody amazon:max="2s" rate="0%">Hi</prosody></par>',
+            "hi",
+        ),
+        ('<say-as interpret-as="expletive">darn</say-as>', "beep"),
+        (
+            '<say-as interpret-as="date" format="ddmmyyyy">15032024</say-as>',
+            "march fifteenth twenty twenty four",
+        ),
+        ('<say-as interpret-as="fraction">3+1/2</say-as>', "three and a half"),
+        ("<say-as interpret-as='time'>1'21\"</say-as>", "one minute twenty one seconds"),
+        ('<say-as interpret-as="number_digit">12</say-as>', "one two"),
+    ],
+)
+def test_what_other_engines_documents_write(voice, inside, spoken):
+    words = voice.synthesize(f"<speak>{inside}</speak>", ssml=True).words
+    assert " ".join(word.spoken for word in words) == spoken
+
+
+def test_zero_percent_changes_nothing_and_phones_come_in_any_alphabet(voice):
+    def said(inside):
+        return voice.synthesize(f"<speak>{inside}</speak>", ssml=True)
+
+    assert (said('<prosody rate="0%" volume="0%">Hi</prosody>').samples == said("Hi").samples).all()
+    for alphabet, phones in (("ipa", "ˈbɜ˞d"), ("x-sampa", "&quot;b3`d")):
+        (word,) = said(f'<phoneme alphabet="{alphabet}" ph="{phones}">x</phoneme>').words
+        assert word.phones == ["B", "ER1", "D"]

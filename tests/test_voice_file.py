@@ -118,7 +118,7 @@ def test_the_frame_positions_are_those_that_the_file_gives(voice, tmp_path):
         ("heart", "text.layout.columns", [["colour", 1, False]], "colour"),
         ("heart", "text.layout.class_window", 1, "encoder.onnx"),
         ("heart", "text.pause_weights", {"moon": 1}, "moon"),
-        ("heart", "text.language", "tlh", "'tlh'"),
+        ("heart", "text.language", "Klingon", "'Klingon'"),
         ("heart", "vocoder.kind", "neural", "kind"),
         ("heart", "vocoder.layout.pulse_hz", [5, 1], "must rise"),
         ("heart", "vocoder.layout.noise_hz", list(range(99)), "damaged"),

@@ -20,7 +20,6 @@ vocoder:
   steps: 18000
   adversarial_share: 0.25
   batch_s: 12
-  learning_rate: 3e-3
   # The teacher speaks in no room.
   burst_share: 0.95
   jitter_db: 10.423

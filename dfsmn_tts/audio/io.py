@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,9 @@ from dfsmn_tts.files import StrPath, atomic_path
 
 Samples = NDArray[np.float32]
 
-_COMPRESSED = {".flac": "FLAC", ".mp3": "MP3", ".ogg": "OGG"}
+_COMPRESSED = {".flac": "FLAC", ".mp3": "MP3", ".ogg": "OGG", ".opus": "OGG"}
 _MP3_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+_OPUS_RATES = (8000, 12000, 16000, 24000, 48000)
 _UNKNOWN_SIZE = 0x7FFFF000  # what sox writes to a pipe; readers take it for "until the end"
 _MAX_WAV_BYTES = 2**32 - 38
 
@@ -93,7 +94,7 @@ def wav_header(sample_rate: int, size: int = _UNKNOWN_SIZE) -> bytes:
     return riff + form + struct.pack("<4sI", b"data", size)
 
 
-def write_pcm(file: BinaryIO, chunks: Iterable[Samples], header: bytes = b"") -> int:
+def write_pcm(file: IO[bytes], chunks: Iterable[Samples], header: bytes = b"") -> int:
     """Writes each chunk as it comes; returns the size of the samples in bytes."""
     size = 0
     for chunk in chunks:
@@ -111,9 +112,12 @@ def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
         raise DfsmnError(f"{path}: cannot write {suffix}; use .wav, {', '.join(_COMPRESSED)}")
     if suffix == ".mp3" and sample_rate not in _MP3_RATES:
         raise DfsmnError(f"{path}: MP3 takes these rates: {', '.join(map(str, _MP3_RATES))}")
+    if suffix == ".opus" and sample_rate not in _OPUS_RATES:
+        higher = next((rate for rate in _OPUS_RATES if rate > sample_rate), _OPUS_RATES[-1])
+        chunks, sample_rate = resample_stream(chunks, sample_rate, higher), higher
     with atomic_path(path) as scratch:
         if suffix in _COMPRESSED:
-            _write_compressed(scratch, chunks, sample_rate, _COMPRESSED[suffix], path)
+            _write_compressed(scratch, chunks, sample_rate, suffix, path)
             return
         with scratch.open("wb") as file:
             size = write_pcm(file, chunks, wav_header(sample_rate))
@@ -125,12 +129,13 @@ def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
 
 
 def _write_compressed(
-    scratch: Path, chunks: Iterable[Samples], sample_rate: int, kind: str, name: StrPath
+    scratch: Path, chunks: Iterable[Samples], sample_rate: int, suffix: str, name: StrPath
 ) -> None:
     import soundfile
 
+    kind, codec = _COMPRESSED[suffix], "OPUS" if suffix == ".opus" else None
     try:
-        with soundfile.SoundFile(scratch, "w", sample_rate, 1, format=kind) as file:
+        with soundfile.SoundFile(scratch, "w", sample_rate, 1, codec, format=kind) as file:
             for chunk in chunks:
                 # In pieces, since the Vorbis encoder keeps its input on the stack.
                 for start in range(0, len(chunk), 65536):

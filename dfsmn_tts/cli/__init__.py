@@ -44,6 +44,10 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # closed, so that the next file opened would take its place
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r"))
     arguments = _parse(argv)
     handler, log = logging.StreamHandler(), logging.getLogger("dfsmn_tts")
     log.handlers, log.propagate = [handler], False

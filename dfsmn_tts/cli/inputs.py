@@ -2,25 +2,30 @@
 
 import argparse
 import io
-import sys
+import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dfsmn_tts.files import decode
+from dfsmn_tts.files import decoded_lines
 
 if TYPE_CHECKING:
     from dfsmn_tts.text import FrontEnd
 
 VOICE_HELP = "a name that `voices` lists, a voice file, or a training folder"
 
-_LINE_LIMIT = 1 << 16  # bytes read at once, so that a text without line ends still streams
+_STDIN = Path("-")
+
+log = logging.getLogger(__name__)
 
 
 def add_text_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
-    source.add_argument("-f", "--file", type=Path, help="read the text from a UTF-8 file")
+    files = "read the text from a file; may be repeated"
+    source.add_argument("-f", "--file", type=Path, action="append", help=files)
+    parser.add_argument("--encoding", default="utf-8", metavar="E", help="such as utf-16 or gbk")
 
 
 def add_lexicon_argument(parser: argparse.ArgumentParser) -> None:
@@ -60,22 +65,33 @@ def front_end_for(arguments: argparse.Namespace) -> "FrontEnd":
     return load_front_end(arguments.lang or "en", load_lexicon(arguments.lexicon))
 
 
+def input_files(arguments: argparse.Namespace) -> list[Path]:
+    """Standard input is `-`."""
+    return arguments.file or ([_STDIN] if arguments.text in (None, "-") else [])
+
+
 def reads_stdin(arguments: argparse.Namespace) -> bool:
-    return arguments.text in (None, "-") and arguments.file in (None, Path("-"))
+    return input_files(arguments) == [_STDIN]
+
+
+def open_input(path: Path) -> io.BufferedReader:
+    # Not through sys.stdin, whose lock a waiting thread would hold at exit.
+    return io.BufferedReader(io.FileIO(0, closefd=False)) if path == _STDIN else path.open("rb")
 
 
 def text_pieces(arguments: argparse.Namespace) -> Iterator[str]:
     """The text as typed, in lines or parts of lines, each as soon as it arrives."""
-    if reads_stdin(arguments):
-        # Unbuffered by sys.stdin, whose lock a waiting thread would hold at exit.
-        yield from _decoded(
-            io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False)), "standard input"
-        )
-    elif arguments.file:
-        with arguments.file.open("rb") as file:
-            yield from _decoded(file, arguments.file)
-    else:
-        yield from io.StringIO(arguments.text, newline="").readlines() or [""]
+    for number, path in enumerate(files := input_files(arguments)):
+        if number:
+            yield "\n\n"
+        file, name = open_input(path), "standard input" if path == _STDIN else path
+        yield from decoded_lines(file, name, arguments.encoding)
+        file.close()
+    if not files:
+        text = arguments.text
+        if re.fullmatch(r"[^\n]{1,200}\.[A-Za-z]{2,8}", text) and Path(text).is_file():
+            log.warning("%s is taken as the text; to read that file, use -f", text)
+        yield from io.StringIO(text, newline="").readlines() or [""]
 
 
 def text_lines(arguments: argparse.Namespace) -> Iterator[str]:
@@ -87,17 +103,3 @@ def text_lines(arguments: argparse.Namespace) -> Iterator[str]:
             parts = []
     if parts:
         yield "".join(parts)
-
-
-def _decoded(file: io.BufferedReader, source: Path | str) -> Iterator[str]:
-    number = 1
-    while data := file.readline(_LINE_LIMIT):
-        while len(data) >= _LINE_LIMIT and not data.endswith(b"\n") and _continues(file.peek(1)):
-            data += file.read(1)
-        yield from io.StringIO(decode(data, source, number), newline="")
-        number += data.endswith(b"\n")
-
-
-def _continues(following: bytes) -> bool:
-    """Whether the next byte is the middle of a character, or the end of a line."""
-    return b"\x80" <= following[:1] < b"\xc0" or following[:1] == b"\n"

@@ -1,11 +1,11 @@
-"""Speak text, to the speakers or to a file."""
+"""Speak text or a book, to the speakers or to a file."""
 
 import argparse
 import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,69 +13,72 @@ from dfsmn_tts.cli.inputs import (
     VOICE_HELP,
     add_lexicon_argument,
     add_text_arguments,
+    input_files,
     reads_stdin,
     text_pieces,
 )
 from dfsmn_tts.cores import usable_cores
-from dfsmn_tts.errors import ConfigError, DfsmnError
+from dfsmn_tts.errors import ConfigError, DfsmnError, NothingToSayError
 from dfsmn_tts.files import atomic_path
 
 if TYPE_CHECKING:
     from dfsmn_tts import Audio, Voice
     from dfsmn_tts.audio.io import Samples
+    from dfsmn_tts.documents.blocks import Block, Document
+    from dfsmn_tts.runtime.marked_text import MarkedText
 
 _RATES = range(8000, 192_001)
-_BOOK_BYTES = 20_000  # a longer file gets a progress bar, and several cores
+_BOOK_BYTES = 20_000  # a longer file gets a count of its progress, and several cores
 _USEFUL_JOBS, _MAX_JOBS = 4, 64  # one process reads the text for all, so more gain less and less
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
-    output = (
-        "a .wav, .flac, .mp3 or .ogg file, or - for a WAV on standard output (default: play it)"
-    )
-    parser.add_argument("-o", "--output", metavar="OUT", help=output)
-    parser.add_argument(
-        "--raw", action="store_true", help="write 16-bit little-endian PCM, no header"
-    )
-    parser.add_argument("--voice", metavar="VOICE", help=VOICE_HELP)
-    parser.add_argument("--lang", metavar="TAG", help="take that language's default voice")
-    parser.add_argument("--speed", type=float, default=1.0, help="0.25 to 4")
-    parser.add_argument("--pitch", type=float, default=0.0, help="semitones, -12 to 12")
-    parser.add_argument("--volume", type=float, default=1.0, help="0 to 4")
-    parser.add_argument("--sample-rate", type=int, metavar="HZ", help="default: the voice's")
-    notation = parser.add_mutually_exclusive_group()
+    add, notation = parser.add_argument, parser.add_mutually_exclusive_group()
+    formats = ("text", "markdown", "html", "epub")
+    notation.add_argument("--input-format", choices=formats, help="default: by the extension")
     notation.add_argument("--ssml", action="store_true", help="the text is SSML")
     phonemes = "the text is the voice's own phones, as `phonemes` prints them"
     notation.add_argument("--phonemes", action="store_true", help=phonemes)
-    levels, signs = ("none", "some", "most", "all"), "which signs are said by name"
-    parser.add_argument("--punctuation", choices=levels, default="none", help=signs)
-    parser.add_argument("--spell", action="store_true", help="say each character by name")
-    parser.add_argument(
-        "--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file"
+    add("--chapters", metavar="3-5", help="only those of a book")
+    output = (
+        "a .wav, .flac, .mp3, .ogg, .opus or .m4b file; DIR/ for an MP3 of each chapter; "
+        "or - for a WAV on standard output (default: play it)"
     )
+    add("-o", "--output", metavar="OUT", help=output)
+    add("--raw", action="store_true", help="write 16-bit little-endian PCM, no header")
+    add("--voice", metavar="VOICE", help=VOICE_HELP)
+    add("--lang", metavar="TAG", help="take that language's default voice")
+    add("--speed", type=float, default=1.0, help="0.25 to 4")
+    add("--pitch", type=float, default=0.0, help="semitones, -12 to 12")
+    add("--volume", type=float, default=1.0, help="0 to 4")
+    add("--sample-rate", type=int, metavar="HZ", help="default: the voice's")
+    levels = ("none", "some", "most", "all")
+    add("--punctuation", choices=levels, default="none", help="which signs are said by name")
+    add("--spell", action="store_true", help="say each character by name")
+    add("--timings", metavar="FILE", help="write a .json, .srt, .vtt or .TextGrid file")
     jobs = f"cores for a text file; default: up to {_USEFUL_JOBS} for a book saved to a file"
-    parser.add_argument("--jobs", type=int, metavar="N", help=jobs)
+    add("--jobs", type=int, metavar="N", help=jobs)
     add_lexicon_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     _check(arguments)
-    voice = _load(arguments)
-    from dfsmn_tts.audio.io import resample_stream
-
-    rate = arguments.sample_rate or voice.sample_rate
     with ExitStack() as stack:
-        chunks = _speak(voice, arguments)
-        if arguments.timings:
-            from dfsmn_tts.runtime.timings import recording
+        job = _Job(_load(arguments), arguments, stack)
+        is_document = arguments.input_format or arguments.chapters or _is_folder(arguments)
+        if arguments.ssml or arguments.phonemes or not (is_document or _has_files(arguments)):
+            job.say_text()
+        else:
+            job.say_book()
 
-            chunks = stack.enter_context(recording(chunks, arguments.timings))
-        _send(
-            resample_stream((chunk.samples for chunk in chunks), voice.sample_rate, rate),
-            rate,
-            arguments,
-        )
+
+def _has_files(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.file) and not reads_stdin(arguments)
+
+
+def _is_folder(arguments: argparse.Namespace) -> bool:
+    return (arguments.output or "").endswith(("/", os.sep))
 
 
 def _load(arguments: argparse.Namespace) -> "Voice":
@@ -104,56 +107,118 @@ def _check(arguments: argparse.Namespace) -> None:
         raise ConfigError(f"--jobs goes from 1 to {_MAX_JOBS}")
     if arguments.output == "-" and sys.stdout.isatty():
         raise DfsmnError("-o - writes audio to standard output, which is a terminal; pipe it")
-    inputs = [Path(p).resolve() for p in (arguments.file, arguments.voice, arguments.lexicon) if p]
-    if arguments.voice:
-        inputs.append(Path(arguments.voice, "voice.dfsmn").resolve())
-    for output in (arguments.output, arguments.timings):
-        if output and output != "-" and Path(output).resolve() in inputs:
+    if (arguments.ssml or arguments.phonemes) and (arguments.chapters or _is_folder(arguments)):
+        raise ConfigError("SSML and phones have no chapters")
+    if _is_folder(arguments) and (arguments.timings or arguments.raw):
+        raise ConfigError("--timings and --raw need one file for -o, not a folder")
+    _refuse_overwriting(arguments)
+
+
+def _refuse_overwriting(arguments: argparse.Namespace) -> None:
+    outputs = [path for path in (arguments.output, arguments.timings) if path and path != "-"]
+    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
+        raise ConfigError("-o and --timings name the same file")
+    inputs = [*input_files(arguments), arguments.voice, arguments.lexicon]
+    inputs += [arguments.voice and Path(arguments.voice, "voice.dfsmn")]
+    files = [Path(path).stat() for path in inputs if path and Path(path).is_file()]
+    if reads_stdin(arguments):
+        files.append(os.fstat(0))
+    for output in map(Path, outputs):
+        if output.is_file() and any(os.path.samestat(output.stat(), file) for file in files):
             raise DfsmnError(f"{output} is also an input, and would be overwritten")
 
 
-def _speak(voice: "Voice", arguments: argparse.Namespace) -> Iterator["Audio"]:
-    from dfsmn_tts.runtime.marked_text import Settings
-    from dfsmn_tts.text.verbosity import Verbosity
+class _Job:
+    def __init__(self, voice: "Voice", arguments: argparse.Namespace, stack: ExitStack) -> None:
+        from dfsmn_tts.runtime.marked_text import Settings
+        from dfsmn_tts.text.verbosity import Verbosity
 
-    settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
-    pieces, verbosity = text_pieces(arguments), Verbosity.of(arguments.punctuation, arguments.spell)
-    if arguments.phonemes:
-        return voice.speak(voice.read_phones("".join(pieces), settings))
-    if reads_stdin(arguments) and not arguments.ssml:
-        from dfsmn_tts.cli.bursts import bursts
+        self._voice, self._arguments, self._stack = voice, arguments, stack
+        self._settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
+        self._verbosity = Verbosity.of(arguments.punctuation, arguments.spell)
+        size = sum(path.stat().st_size for path in input_files(arguments) if path.is_file())
+        self._is_long = size > _BOOK_BYTES
+        is_saved = self._is_long and arguments.output not in (None, "-")
+        self._jobs = arguments.jobs or (min(usable_cores(), _USEFUL_JOBS) if is_saved else 1)
 
-        return voice.speak(voice.read_texts(bursts(pieces), settings, verbosity))
-    size = arguments.file.stat().st_size if arguments.file and arguments.file.is_file() else 0
-    jobs = 1
-    if size > _BOOK_BYTES:
-        pieces = _with_progress(pieces, size)
-        if arguments.output not in (None, "-"):
-            jobs = min(usable_cores(), _USEFUL_JOBS)
-    marked = voice.read(pieces, settings, arguments.ssml, verbosity=verbosity)
-    return voice.speak(marked, arguments.jobs or jobs)
+    def say_text(self) -> None:
+        voice, arguments, pieces = self._voice, self._arguments, text_pieces(self._arguments)
+        if arguments.phonemes:
+            marked = voice.read_phones("".join(pieces), self._settings)
+        elif reads_stdin(arguments) and not arguments.ssml:
+            from dfsmn_tts.cli.bursts import bursts
+
+            marked, self._jobs = (
+                voice.read_texts(bursts(pieces), self._settings, self._verbosity),
+                1,
+            )
+        else:
+            marked = voice.read(pieces, self._settings, arguments.ssml, verbosity=self._verbosity)
+        self._say(marked, arguments.output)
+
+    def say_book(self) -> None:
+        from dfsmn_tts.cli import books
+        from dfsmn_tts.runtime.narration import narrate
+
+        def narrated(blocks: Iterable["Block"]) -> "MarkedText":
+            return narrate(blocks, self._verbosity.apply(self._voice.front_end), self._settings)
+
+        arguments, book = self._arguments, books.open_book(self._arguments, self._stack)
+        chapters = books.chosen_chapters(book, arguments.chapters)
+        if not _is_folder(arguments):
+            whole = (block for _, blocks in chapters for block in blocks)
+            self._say(narrated(whole), arguments.output, book)
+            return
+        for path, blocks in books.chapter_files(chapters, Path(arguments.output), arguments):
+            with suppress(NothingToSayError):
+                self._say(narrated(blocks), str(path))
+
+    def _say(self, text: "MarkedText", output: str | None, book: "Document | None" = None) -> None:
+        from dfsmn_tts.audio.io import resample_stream
+
+        arguments, own_rate = self._arguments, self._voice.sample_rate
+        marks: list[tuple[str, float]] = []
+        chunks = self._voice.speak(text, self._jobs)
+        if arguments.timings:
+            from dfsmn_tts.runtime.timings import recording
+
+            chunks = self._stack.enter_context(recording(chunks, arguments.timings))
+
+        def samples() -> Iterator["Samples"]:
+            for chunk in _with_progress(chunks) if self._is_long else chunks:
+                marks.extend(chunk.marks if book else ())
+                yield chunk.samples
+
+        rate = arguments.sample_rate or own_rate
+        sound = resample_stream(samples(), own_rate, rate)
+        if output and not arguments.raw and Path(output).suffix.lower() in (".m4b", ".m4a"):
+            from dfsmn_tts.audio.audiobook import Credits, write_audiobook
+
+            credits = Credits(book.title, book.author, book.cover) if book else Credits()
+            write_audiobook(Path(output), sound, rate, credits, marks)
+        else:
+            _send(sound, rate, output, arguments.raw)
 
 
-def _with_progress(pieces: Iterable[str], size: int) -> Iterator[str]:
+def _with_progress(chunks: Iterable["Audio"]) -> Iterator["Audio"]:
     from tqdm import tqdm
 
-    with tqdm(total=size, unit="B", unit_scale=True, disable=None) as bar:
-        for piece in pieces:
-            yield piece
-            bar.update(len(piece.encode()))
+    with tqdm(bar_format="{n:.0f} minutes spoken in {elapsed}", disable=None) as count:
+        for chunk in chunks:
+            yield chunk
+            count.update(chunk.duration_s / 60)
 
 
-def _send(chunks: Iterable["Samples"], rate: int, arguments: argparse.Namespace) -> None:
+def _send(chunks: Iterable["Samples"], rate: int, output: str | None, raw: bool) -> None:
     from dfsmn_tts.audio import io
 
-    output = arguments.output
-    if output == "-" or (output is None and arguments.raw and not sys.stdout.isatty()):
-        io.write_pcm(sys.stdout.buffer, chunks, b"" if arguments.raw else io.wav_header(rate))
+    if output == "-" or (output is None and raw and not sys.stdout.isatty()):
+        io.write_pcm(sys.stdout.buffer, chunks, b"" if raw else io.wav_header(rate))
     elif output is None:
         from dfsmn_tts.audio.playback import play
 
         play(chunks, rate)
-    elif arguments.raw:
+    elif raw:
         with atomic_path(output) as scratch, scratch.open("wb") as file:
             io.write_pcm(file, chunks)
     else:

@@ -90,7 +90,7 @@ def _count_phones(text: str, front_end: FrontEnd) -> int:
     """A transcript must hold all that is heard, in words that can be read."""
     if note := _NOTE.search(text):
         raise TextError(f"its transcript marks a sound that is not a word: {note[0]}")
-    words = list(front_end.read(text, 0))
+    words = list(front_end.read(front_end.without_notes(text), 0))
     if unsaid := [front_end.name_unsaid(word.text) for word in words if not word.tokens]:
         raise TextError(f"it has {unsaid[0]}, which {front_end.voice_name} cannot say")
     return sum(len(token.phones) for word in words for token in word.tokens)

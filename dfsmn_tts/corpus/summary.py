@@ -15,10 +15,9 @@ def summarise(found: Survey, front_end: FrontEnd) -> dict[str, Any]:
     phones, unknown = Counter[str](), Counter[str]()
     reported: set[str] = set()
     for recording in found.usable:
-        for word in front_end.words(recording.clip.text, reported):
-            for token in word.tokens:
-                phones.update(token.phones)
-                unknown[token.spoken] += not front_end.is_known(token)
+        for token in front_end.transcript(recording.clip.text, recording.clip.reading, reported):
+            phones.update(token.phones)
+            unknown[token.spoken] += not front_end.is_known(token)
     sample = sorted(found.usable, key=lambda recording: recording.digest)[:_PITCH_CLIPS]
     clips = (recording.clip.prepared(_PITCH_RATE) for recording in sample)
     pitch = world.pitch_percentiles(clips, _PITCH_RATE, [5, 50, 95])

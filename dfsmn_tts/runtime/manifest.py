@@ -49,7 +49,7 @@ class TextInputs(Struct, frozen=True):
     pause_weights: dict[_Name, _Weight]
 
     def __post_init__(self) -> None:
-        language_tag(self.language)
+        language_tag(self.language)  # which raises a `ValueError`
         if unknown := self.pause_weights.keys() - set(PauseCues._fields):
             raise ValueError(f"no cue for a pause is named {min(unknown)!r}")
 

@@ -21,7 +21,7 @@ class TimedPhone(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TimedWord:
-    """A word as it was said. The fields before `break_after` are those of `text.words.Word`."""
+    """A word as it was said. The fields before `timed_phones` are those of `text.words.Word`."""
 
     text: str
     start: int
@@ -30,6 +30,7 @@ class TimedWord:
     phones: list[str]
     pinyin: list[str]
     citation: list[str]
+    caption: str
     break_after: Break
     timed_phones: list[TimedPhone]
 
@@ -43,7 +44,8 @@ class TimedWord:
             phones=word.phones,
             pinyin=word.pinyin,
             citation=word.citation,
-            break_after=word.tokens[-1].break_after,
+            break_after=word.break_after,
+            caption=word.caption or f"{word.text} ",
             timed_phones=timed_phones,
         )
 

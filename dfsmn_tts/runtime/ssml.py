@@ -18,8 +18,10 @@ MAX_DEPTH, MAX_CHARACTERS = 100, 10_000_000
 
 _STRUCTURE = {"p": Break.PARAGRAPH, "s": Break.SENTENCE}
 _REPLACED = {"sub": "alias", "phoneme": "ph", "say-as": "interpret-as"}
+_MARKS = {"mark": "name", "bookmark": "mark"}
 _UNSPOKEN = ("desc", "meta", "metadata", "lexicon")
-_TRANSPARENT = ("speak", "voice", "lang", "audio", "lookup", "token", "w")  # audio: its fallback
+_TRANSPARENT = ("speak", "audio", "lookup", "par", "seq", "media")
+_SEPARATE = ("token", "w", "voice", "lang", "media")  # no word runs on across their edges
 _SPACE = re.compile(r"\s")
 
 
@@ -60,7 +62,7 @@ def read_ssml(source: str, front_end: FrontEnd, settings: Settings, mean_hz: flo
             following = next(words, None)
             start, punctuation = word.start, word.tokens[-1].break_after
             if start in document.replacements:
-                word.tokens = document.replacements[start]
+                word.tokens, word.caption = document.replacements[start], ""
             word.start, word.end = document.starts[start], document.ends[word.end - 1]
             word.text = source[word.start : word.end]
             end = following.start if following else len(document.plain) + 1
@@ -140,12 +142,12 @@ class _Document:
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         offset, outer = self._offset(), self._open[-1]
-        attributes = {k: v.strip() for k, v in attributes.items() if not k.startswith("xml")}
+        attributes = {k: v.strip() for k, v in attributes.items() if ":" not in k and k != "xmlns"}
         if (name == "speak") != (len(self._open) == 1):
             raise TextError("<speak> must be the outermost element, and only that")
         if len(self._open) > MAX_DEPTH:
             raise TextError(f"elements nest more than {MAX_DEPTH} deep")
-        if outer.name in (*_REPLACED, "break", "mark"):
+        if outer.name in (*_REPLACED, "break", *_MARKS):
             raise TextError(f"<{outer.name}> cannot hold <{name}>")
         settings = outer.settings
         if outer.name in _UNSPOKEN:
@@ -158,14 +160,16 @@ class _Document:
             settings = ssml_values.with_emphasis(settings, attributes).held_in_range()
         elif name == "break":
             self._break(ssml_values.break_seconds(attributes), offset)
-        elif name == "mark":
-            self._event(_required(name, attributes, "name"), " ", offset)
+        elif name in _MARKS:
+            self._event(_required(name, attributes, _MARKS[name]), " ", offset)
         elif name in _STRUCTURE:
             self._event(_STRUCTURE[name], "\t", offset)
         elif name in _REPLACED:
             _required(name, attributes, _REPLACED[name])
-        elif name not in (*_UNSPOKEN, *_TRANSPARENT) and ":" not in name:
+        elif name not in (*_UNSPOKEN, *_TRANSPARENT, *_SEPARATE) and ":" not in name:
             raise TextError(f"<{name}> is not an SSML element")
+        if name in _SEPARATE:
+            self._append(" ", offset, offset)
         self._open.append(_Open(name, attributes, settings, len(self.plain)))
         self._note_settings()
 
@@ -175,6 +179,8 @@ class _Document:
             self._replace(element, offset)
         elif element.name in _STRUCTURE:
             self._event(_STRUCTURE[element.name], "\t", offset)
+        elif element.name in _SEPARATE:
+            self._append(" ", offset, offset)
         self._note_settings()
 
     def _text(self, text: str) -> None:

@@ -62,6 +62,8 @@ def with_prosody(
     if not attributes:
         raise TextError("prosody needs a rate, a pitch or a volume")
     speed, pitch, volume = current
+    # Azure's tools write these for no change. No one means a standstill, and silence has a name.
+    attributes = {k: v for k, v in attributes.items() if not re.fullmatch(r"0+(\.0*)?%", v)}
     if (value := attributes.get("rate")) is not None:
         speed = _rate(value, current.speed, default.speed)
     if (value := attributes.get("pitch")) is not None:

@@ -3,6 +3,7 @@
 import html
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,12 +15,6 @@ from dfsmn_tts.runtime.result import Audio, Mark, TimedWord
 from dfsmn_tts.text.words import Break
 
 _CAPTION_CHARACTERS = 60
-_ENDINGS = (
-    (Break.QUESTION, "?"),
-    (Break.EXCLAMATION, "!"),
-    (Break.SENTENCE, "."),
-    (Break.PHRASE, ","),
-)
 
 Interval = tuple[float, float, str]
 
@@ -42,21 +37,18 @@ def _captions(words: Iterable[TimedWord]) -> Iterator[Interval]:
     """A sentence, or as much of one as fits on a line."""
     text, start_s, last = "", math.nan, None
     for word in words:
-        typed = " ".join(word.text.split())
-        if last and text and len(text) + len(typed) >= _CAPTION_CHARACTERS:
-            yield start_s, last.end_s, text
+        typed = re.sub(r"\s+", " ", word.caption.replace("*", ""))
+        if last and text and len(text) + len(typed) > _CAPTION_CHARACTERS:
+            yield start_s, last.end_s, text.strip()
             text = ""
         if not text:
             start_s = word.start_s
-        ending = word.break_after
-        mark = next((mark for kind, mark in _ENDINGS if kind in ending), "")
-        space = " " if text and last and last.end < word.start else ""
-        text, last = text + space + typed.removesuffix(mark) + mark, word
-        if Break.SENTENCE in ending:
-            yield start_s, word.end_s, text
+        text, last = text + typed, word
+        if Break.SENTENCE in word.break_after:
+            yield start_s, word.end_s, text.strip()
             text = ""
     if last and text:
-        yield start_s, last.end_s, text
+        yield start_s, last.end_s, text.strip()
 
 
 def _clock(seconds: float, point: str) -> str:

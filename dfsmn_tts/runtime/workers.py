@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice, repeat
 
@@ -36,7 +37,8 @@ def render_in_processes(
     try:
         while task := list(islice(segments, _UTTERANCES_A_TASK)):
             plans = [segment.plan for segment in task]
-            waiting.append((task, pool.submit(_render, voice, plans, chunk_size)))
+            with _deaf_to_ctrl_c():
+                waiting.append((task, pool.submit(_render, voice, plans, chunk_size)))
             if len(waiting) > 2 * jobs:
                 yield from oldest()
         while waiting:
@@ -45,6 +47,19 @@ def render_in_processes(
         raise DfsmnError("a worker process was killed; try --jobs 1") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process that starts meanwhile inherits that, and so prints no traceback as it imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent() -> None:

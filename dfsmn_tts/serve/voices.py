@@ -4,22 +4,26 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from dfsmn_tts.errors import ConfigError
+from dfsmn_tts.errors import ConfigError, TextError
 from dfsmn_tts.runtime import Voice
 from dfsmn_tts.runtime.catalogue import BUNDLED, find_voice
 from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.text import load_front_end
+from dfsmn_tts.text.lexicon import load_lexicon
 
 
 class OfferedVoice:
     def __init__(self, path: Path, lexicon: str | None) -> None:
-        self._file, self._lexicon = VoiceFile.read(path), lexicon
+        self._file = VoiceFile.read(path)
+        self.lexicon = load_lexicon(lexicon)
         manifest = self._file.manifest
         self.language = manifest.text.language if manifest.text else ""
+        self.phones = manifest.text.layout.phone_classes if manifest.text else {}
         self.sample_rate = manifest.frames.sample_rate
 
     @cached_property
     def loaded(self) -> Voice:
-        voice = Voice(self._file, self._lexicon)
+        voice = Voice(self._file, {word: entry.reading for word, entry in self.lexicon.items()})
         voice.synthesize(voice.front_end.stand_in)  # so that no request waits for set-up
         return voice
 
@@ -34,9 +38,24 @@ def offer(chosen: Sequence[str], lexicon: str | None) -> dict[str, OfferedVoice]
         if name in voices:
             raise ConfigError(f"two voices are named {name}; name one with --voice NAME=FILE")
         voices[name] = OfferedVoice(path, lexicon)
-        if chosen or len(voices) == 1:  # a fault in these should stop the server from starting
-            _ = voices[name].loaded
+    _share_lexicon(list(voices.values()))
+    for voice in list(voices.values())[: None if chosen else 1]:
+        _ = voice.loaded  # a fault in these should stop the server from starting
     return voices
+
+
+def _share_lexicon(voices: list[OfferedVoice]) -> None:
+    """Each entry goes to the voices that can say it. One that none can is an error."""
+    for word, entry in list(voices[0].lexicon.items()):
+        faults = []
+        for voice in voices:
+            try:
+                load_front_end(voice.language, {word: entry}, voice.phones)
+            except TextError as error:
+                faults.append(error)
+                del voice.lexicon[word]
+        if len(faults) == len(voices):
+            raise faults[0]
 
 
 def speaker_of(voices: Mapping[str, OfferedVoice], locale: str) -> OfferedVoice | None:

@@ -62,6 +62,8 @@ def _fold(typed: str) -> str:
     if typed in _FOLDED:
         return _FOLDED[typed]
     category = unicodedata.category(typed)
+    if "DINGBAT" in unicodedata.name(typed, "") and category == "No":
+        return f" {unicodedata.numeric(typed):.0f}"
     if category == "Nd":
         return str(unicodedata.digit(typed))
     if category in ("Mn", "Me", "Cf", "Lm") and typed != "ー":

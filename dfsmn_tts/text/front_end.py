@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from dfsmn_tts.errors import UnsayableError
 from dfsmn_tts.text.characters import script_of
+from dfsmn_tts.text.hidden import masked
 from dfsmn_tts.text.words import Break, Token, Word
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,8 @@ _MAY_END_PHRASE = re.compile(r"[,;:.!?…—\n]")
 _FULL_WIDTH_END = re.compile("[，；。！？]")  # which no space follows
 _ENDS_PHRASE = re.compile(r"""["'”’)*_]*([,;:.!?])["'”’)*_]* +(?![\s.])|[^\w\n]*\n\s*\n""")
 _ADVICE = {"Chinese text": "; that takes a voice trained with --lang zh"}
+_OPENING = re.compile(r"""(?<!\S)([(\["'“‘«¿¡「《]+)[*_]*\Z""")
+_CLOSING = re.compile(r"""[*_]*(?: ?[-.,;:!?)\]'’”»—–…。，、；：！？）」》]|"){0,6}[*_]*\s?""")
 _WHOLE_WORD = re.compile(r"\S*\s")
 
 
@@ -68,6 +71,10 @@ class FrontEnd(ABC):
     def transcript(self, text: str, reading: str | None, reported: set[str]) -> list[Token]:
         """The tokens of a recording. A corpus may give their `reading`, in the usual notation."""
         return [token for word in self.words(text, reported) for token in word.tokens]
+
+    def without_notes(self, transcript: str) -> str:
+        """A corpus's own marks in it, as the punctuation that they stand for."""
+        return transcript
 
     def may_abbreviate(self, word: str) -> bool:
         """Whether a full stop after `word` might not end the sentence."""
@@ -136,7 +143,7 @@ class FrontEnd(ABC):
         """Returns the offset of the text's end."""
         window = ""  # the text from `offset` on
         start = fresh = 0  # in the window: the first unread character, and the first unexamined
-        for piece in _slices(pieces):
+        for piece in masked(_slices(pieces)):
             window += piece
             # What stays unsettled is read again only once it has doubled.
             if len(window) - fresh < max(_STEP, fresh - start) and not (
@@ -151,19 +158,19 @@ class FrontEnd(ABC):
                 start = words[-1].end
             elif len(window) - start > _MAX_WINDOW:
                 start = len(window) - _MARGIN
-            yield from _shifted(words[:settled], offset)
+            yield from _placed(words[:settled], window, offset)
             spent = max(0, start - _CONTEXT)
             window, offset, start = window[spent:], offset + spent, start - spent
             fresh = len(window)
         last: list[Word] = []  # the latest word that is said, and any unsayable ones after it
         for word in self.read(window, start):
             if word.tokens:
-                yield from _shifted(last, offset)
+                yield from _placed(last, window, offset)
                 last = []
             last.append(word)
         if last and last[0].tokens:
             last[0].tokens[-1].break_after |= ending
-        yield from _shifted(last, offset)
+        yield from _placed(last, window, offset)
         return offset + len(window)
 
     def _early_words(
@@ -176,7 +183,7 @@ class FrontEnd(ABC):
         words: list[Word] = []
         for word in self.read(window, start):
             if words and word.end <= len(window) - _MARGIN - _PHRASE:
-                yield from _shifted([words.pop()], offset)
+                yield from _placed([words.pop()], window, offset)
             words.append(word)
         return words
 
@@ -191,7 +198,8 @@ class FrontEnd(ABC):
             return count
         for number, (word, following) in enumerate(pairwise([*words, None]), 1):
             if word and _ends_phrase(word):
-                next_is_whole = following and _WHOLE_WORD.match(window, following.end)
+                is_apart = following and following.start > word.end + 1  # not as in 0,5
+                next_is_whole = following and is_apart and _WHOLE_WORD.match(window, following.end)
                 if next_is_whole or self._surely_ends_phrase(window, word):
                     count = max(count, number)
         return count
@@ -201,9 +209,12 @@ class FrontEnd(ABC):
             return True
         if not (gap := _ENDS_PHRASE.match(window, word.end)):
             return False
-        if Break.PARAGRAPH in word.tokens[-1].break_after or gap[1] in ("!", "?"):
+        if Break.PARAGRAPH in word.tokens[-1].break_after:
             return True
-        return word.text[-1].isalpha() and not self.may_abbreviate(word.text)
+        if gap[1] in ("!", "?") and gap[0].strip() != gap[1]:
+            return False  # "she asked" may follow the quote
+        is_plain = word.text[-1].isalpha() and not any(map(str.isdigit, word.text))
+        return is_plain and not self.may_abbreviate(word.text)
 
 
 def _ends_phrase(word: Word) -> bool:
@@ -225,8 +236,14 @@ def _slices(pieces: Iterable[str]) -> Iterator[str]:
         yield from (piece[first : first + _STEP] for first in range(0, len(piece), _STEP))
 
 
-def _shifted(words: Iterable[Word], offset: int) -> Iterator[Word]:
+def _placed(words: Iterable[Word], window: str, offset: int) -> Iterator[Word]:
+    """With their offsets in the whole text, and the punctuation that is typed around them."""
     for word in words:
+        opening = window[word.start - 1] != " " and _OPENING.search(
+            window, max(0, word.start - 4), word.start
+        )
+        closing = _CLOSING.match(window, word.end)
+        word.caption = f"{opening[1] if opening else ''}{word.text}{closing[0] if closing else ''}"
         word.start += offset
         word.end += offset
         yield word

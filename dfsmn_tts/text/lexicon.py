@@ -9,6 +9,7 @@ from dfsmn_tts.errors import TextError
 from dfsmn_tts.files import StrPath, read_text
 
 MAX_ENTRY = 200  # characters
+_TITLE_ROWS = 3
 
 
 class Entry(NamedTuple):
@@ -20,8 +21,12 @@ class Entry(NamedTuple):
 Lexicon = Mapping[str, Entry]
 LexiconSource = StrPath | Mapping[str, str] | None
 
-_HEADINGS = {"pronunciation", "phones", "phonemes", "reading", "respelling", "pinyin"}
-_SEPARATOR = re.compile(r"""(?:"[^"]*"|\S+?)\s*([,;=])""")
+_HEADING = re.compile(
+    r"(?i)pronunciation|phones|phonemes|reading|respelling|pinyin|ipa|arpabet|say( as)?|sounds like"
+    r"|replacement|alias|读音|拼音"
+)
+# Up to the first separator, where a reading has none before it. A colon needs its space.
+_SEPARATOR = re.compile(r"""(?:"[^"]*"|[^,;=/\d]+?|\S+?)\s*([,;=]|:(?= ))""")
 
 
 def load_lexicon(source: LexiconSource) -> dict[str, Entry]:
@@ -49,7 +54,8 @@ def _read_rows(path: StrPath) -> list[tuple[str, str, str]]:
         if not line.strip(',;"\t') or re.match(r"#(?!\w+\t)|;;;|sep=.$", line):
             continue
         word, *reading = _cells(re.sub(r"\s+#\s.*", "", line))
-        if not rows and reading and reading[0].lower() in _HEADINGS:
+        if len(rows) <= _TITLE_ROWS and reading and _HEADING.fullmatch(reading[0]):
+            rows.clear()  # what stands above the headings is a title
             continue
         if not re.fullmatch(r".+\(\d+\)", word):  # CMUdict's way to list a further reading
             # Further columns are notes, unless each holds one phone.
@@ -61,6 +67,8 @@ def _read_rows(path: StrPath) -> list[tuple[str, str, str]]:
 def _cells(line: str) -> list[str]:
     found = _SEPARATOR.match(line)
     separator = "\t" if "\t" in line else found[1] if found else "=" if " = " in line else None
+    if separator != "\t" and found and "  " in found[0].strip(" ,;=:"):
+        separator = None  # columns lined up with spaces
     if separator is None:
         return line.split(None, 1)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -7,6 +7,8 @@ from functools import cached_property
 Match = re.Match[str]
 Reader = Callable[[Match], str | None]
 
+_ROMAN = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
+
 
 class Rule:
     def __init__(self, pattern: str, read: Reader) -> None:
@@ -42,3 +44,8 @@ def text_before(match: Match, count: int) -> str:
 
 def text_after(match: Match, count: int) -> str:
     return match.string[match.end() : match.end() + count]
+
+
+def roman_value(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral.upper()]
+    return sum(-v if v < later else v for v, later in zip(values, [*values[1:], 0], strict=True))

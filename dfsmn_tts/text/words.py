@@ -66,6 +66,8 @@ class Word:
     tokens: list[Token]
     citation: list[str] = field(default_factory=list)
     """In Mandarin, a syllable for each hanzi of the normalised word, before sandhi and erhua."""
+    caption: str = ""
+    """The text with the author's punctuation around it, and any space after."""
 
     @property
     def spoken(self) -> str:
@@ -76,6 +78,10 @@ class Word:
         """Each syllable's nucleus ends in the digit of its stress or tone."""
         syllables = (syllable for token in self.tokens for syllable in token.pronunciations[0])
         return [phone for syllable in syllables for phone in self.marked_phones(syllable)]
+
+    @property
+    def break_after(self) -> Break:
+        return self.tokens[-1].break_after if self.tokens else Break.NONE
 
     @property
     def pinyin(self) -> list[str]:
@@ -92,9 +98,13 @@ class Word:
         return " ".join(self.pinyin or self.phones)
 
 
+_NAMED_BREAKS = (Break.PARAGRAPH, Break.SENTENCE, Break.PHRASE)
+
+
 def word_fields(word: Any) -> dict[str, Any]:
-    """A word, timed or not, as JSON has it. Only Mandarin's have the last two."""
+    """A word, timed or not, as JSON has it. Only Mandarin's have pinyin."""
     names = ["text", "start", "end", "spoken", "phones"]
     if word.pinyin:
         names += ["pinyin", "citation"]
-    return {name: getattr(word, name) for name in names}
+    ending = next((kind for kind in _NAMED_BREAKS if kind in word.break_after), Break.NONE)
+    return {name: getattr(word, name) for name in names} | {"break": str(ending.name).lower()}

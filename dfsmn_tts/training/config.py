@@ -101,7 +101,7 @@ class TrainConfig(Section, frozen=True):
 class VocoderConfig(Section, frozen=True):
     """The second half of stage 4."""
 
-    steps: Whole  # with 0, the voice speaks WORLD's parameters
+    steps: Whole | None  # null grows with the corpus; with 0, the voice speaks WORLD's parameters
     batch_s: Annotated[float, Meta(gt=0, le=3600)]  # of whole sentences
     learning_rate: Positive
     adversarial_weight: Weight
@@ -110,6 +110,14 @@ class VocoderConfig(Section, frozen=True):
     jitter_db: Annotated[float, Meta(ge=0, le=30)]  # noise between low harmonics is this much less
     hidden: Annotated[int, Meta(ge=3, le=4096)]  # of the network that predicts the envelopes
     blocks: Annotated[int, Meta(ge=1, le=32)]
+
+    @property
+    def is_used(self) -> bool:
+        return self.steps != 0
+
+    def steps_for(self, minutes: float) -> int:
+        """Little audio is soon learned by heart: 800 steps for five minutes, 2,700 for an hour."""
+        return round(350 * minutes**0.5) if self.steps is None else self.steps
 
 
 class ExportConfig(Section, frozen=True):

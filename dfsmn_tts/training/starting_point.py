@@ -50,7 +50,7 @@ def acoustic_epochs(config: Config) -> int:
     if config.train.epochs:
         return config.train.epochs
     start = starting_point(config)
-    if not start or is_checkpoint(start) or not config.vocoder.steps:
+    if not start or is_checkpoint(start) or not config.vocoder.is_used:
         return _EPOCHS
     text = VoiceFile.read(start).manifest.text
     is_same = text and text.language == language_tag(config.corpus.language)

@@ -62,14 +62,14 @@ def load(experiment: Experiment, examples: Examples) -> tuple[Networks, dict[str
 
 
 def _acoustic_model(config: Config, examples: Examples) -> AcousticModel:
-    frame_size = examples.spec.size + (_LATENT_SIZE if config.vocoder.steps else 0)
+    frame_size = examples.spec.size + (_LATENT_SIZE if config.vocoder.is_used else 0)
     return build_model(config, examples.feature_size, examples.positions.states, frame_size)
 
 
 def _envelope_network(
     config: Config, examples: Examples, model: AcousticModel
 ) -> EnvelopeNetwork | None:
-    if not config.vocoder.steps:
+    if not config.vocoder.is_used:
         return None
     layout = EnvelopeLayout.standard(
         float(model.frame_mean[LOG_F0].exp()), config.vocoder.burst_share

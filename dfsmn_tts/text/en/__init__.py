@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -21,6 +21,10 @@ from dfsmn_tts.text.lexicon import Lexicon
 from dfsmn_tts.text.words import Break, Syllable, Token, Word
 
 _THE_BEFORE_VOWEL = (syllabify(["DH", "IY0"]), syllabify(["DH", "AH0"]))
+_ALPHABETS: dict[str | None, Callable[[str], list[str]]] = {
+    **{"ipa": ipa.from_ipa, "x-sampa": ipa.from_x_sampa},
+    **dict.fromkeys(("arpabet", "x-arpabet", "cmu-arpabet", None), ipa.from_arpabet),
+}
 _ACCENTED = {"resume": "R EH1 Z", "expose": "EH2 K S", "mate": "M AA1", "nestle": "N EH1 S L"}
 """How the reading begins that a final é stands for."""
 
@@ -65,9 +69,11 @@ class English(FrontEnd):
             yield previous
 
     def from_phones(self, text: str, phones: str, alphabet: str | None) -> list[Token]:
-        if alphabet not in ("ipa", "arpabet", "x-arpabet", "cmu-arpabet", None):
-            raise TextError(f"English phones are written in ipa or arpabet, not {alphabet!r}")
-        sounds = ipa.from_ipa(phones) if alphabet == "ipa" else ipa.from_arpabet(phones)
+        if alphabet not in _ALPHABETS:
+            raise TextError(
+                f"English phones are written in ipa, x-sampa or arpabet, not {alphabet!r}"
+            )
+        sounds = _ALPHABETS[alphabet](phones)
         return [Token(_label(text), (syllabify(sounds),))]
 
     def in_english(self, phone: str) -> tuple[str, str]:
@@ -123,12 +129,14 @@ class English(FrontEnd):
         """Respellings are read as ordinary text, without the lexicon, so that none can loop."""
         spoken = {}
         for typed, (reading, source) in lexicon.items():
-            key = " ".join(Folded(typed).text.lower().split())
+            key = " ".join(Folded(typed).text.split())
+            key = key if _means_only_capitals(key) else key.lower()
+            name = f"{key.lower()}_" if key != key.lower() else key.replace(" ", "_")
             try:
-                self._own_words[key.replace(" ", "_")] = self._lexicon_phones(reading)
+                self._own_words[name] = self._lexicon_phones(reading)
             except TextError as error:
                 raise TextError(f"{source}: {typed!r}: {error}") from None
-            spoken[key] = key.replace(" ", "_")
+            spoken[key] = name
         self._normaliser, self._pronouncer = Normaliser(spoken), Pronouncer(self._own_words)
 
     def _lexicon_phones(self, reading: str) -> list[str]:
@@ -151,6 +159,11 @@ class English(FrontEnd):
             for token in word.tokens
             for phone in arpabet(token.pronunciations[0])
         ]
+
+
+def _means_only_capitals(typed: str) -> bool:
+    """As IT and US do, which are common words in small letters."""
+    return typed.isupper() and typed.lower() in FUNCTION_WORDS | {"who", "led", "sat", "pin", "ram"}
 
 
 def _link(word: Word, following: Word) -> None:

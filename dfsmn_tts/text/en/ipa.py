@@ -8,12 +8,20 @@ from dfsmn_tts.text.en.phones import PHONE_CLASSES, VOWELS
 from dfsmn_tts.text.utterances import MAX_PHONES
 
 _TABLE = """
-AA ɑ ɒ a; AE æ; AH ʌ ə ɐ; AO ɔ; AW aʊ; AY aɪ ʌɪ; EH ɛ e; ER ɚ ɝ ɜ ɜɹ ɜr; EY eɪ; IH ɪ ɨ ᵻ; IY i;
+AA ɑ ɒ a; AE æ; AH ʌ ə ɐ; AO ɔ; AW aʊ; AY aɪ ʌɪ; EH ɛ e; ER ɚ ɝ ɜ ɜɹ ɜr ɜ˞ ə˞;
+EY eɪ; IH ɪ ɨ ᵻ; IY i;
 OW oʊ əʊ o; OY ɔɪ; UH ʊ; UW u ʉ; B b; CH tʃ ʧ; D d; DH ð; F f; G ɡ g; HH h; JH dʒ ʤ; K k x; L l ɫ;
 M m; N n; NG ŋ; P p; R ɹ r; S s; SH ʃ; T t ɾ ʔ; TH θ; V v; W w ʍ; Y j; Z z; ZH ʒ
 """
 _PHONES = {symbol: row.split()[0] for row in _TABLE.split(";") for symbol in row.split()[1:]}
 _STRESSES = {"ˈ": "1", "'": "1", "ˌ": "2"}
+_X_SAMPA = dict(
+    zip(
+        [*'A{VOEIU@3QDNSTZ4?56"%', "r\\", "3`", "@`"],
+        "ɑæʌɔɛɪʊəɜɒðŋʃθʒɾʔɫɐˈˌɹɝɚ",
+        strict=True,
+    )
+)
 _IGNORED = re.compile(r"[\s./\[\]ːˑ:ʰ‿\u0300-\u036f-]")
 _SYMBOL = re.compile("|".join([*sorted(_PHONES, key=len, reverse=True), "."]))
 
@@ -32,6 +40,10 @@ def from_ipa(ipa: str) -> list[str]:
         else:
             phones.append(_PHONES[symbol])
     return _stressed(_checked(phones))
+
+
+def from_x_sampa(written: str) -> list[str]:
+    return from_ipa(re.sub(r"r\\|[3@]`|.", lambda sign: _X_SAMPA.get(sign[0], sign[0]), written))
 
 
 def from_arpabet(written: str) -> list[str]:

@@ -16,6 +16,7 @@ _ENDINGS = {
     **{"s": "s", "es": "s", "ed": "ed", "ing": "IH0 NG", "in'": "IH0 N", "er": "ER0"},
     **{"est": "AH0 S T", "ly": "L IY0", "ness": "N AH0 S", "less": "L AH0 S", "ful": "F AH0 L"},
     **{"ment": "M AH0 N T", "able": "AH0 B AH0 L", "ish": "IH0 SH", "ism": "IH2 Z AH0 M"},
+    "ably": "AH0 B L IY0",
 }
 _PREFIXES = {
     **{"un": "AH0 N", "non": "N AA2 N", "re": "R IY0", "pre": "P R IY0", "mis": "M IH0 S"},

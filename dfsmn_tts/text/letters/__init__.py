@@ -36,7 +36,7 @@ class Letters(FrontEnd):
         self._replaced: set[str] = set()
         self._own_words: dict[str, list[Pronunciation]] = {}
         self._add_lexicon(lexicon)
-        plain = sorted(unit for unit in known or "a" if unicodedata.category(unit[0])[0] == "L")
+        plain = sorted(unit for unit in known or "a" if len(unit) == 1 and unit.isalpha())
         self.stand_in = 3 * plain[0] if plain else next(iter(lexicon), "")
 
     def phone_classes(self, heard: Iterable[str] = ()) -> Mapping[str, Sequence[str]]:

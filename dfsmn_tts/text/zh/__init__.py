@@ -16,6 +16,8 @@ from dfsmn_tts.text.zh.character_names import CHARACTER_NAMES
 _FUNCTION_TAGS = ("u", "p", "c", "y")  # jieba's particles, prepositions and conjunctions
 _CLAUSE_TAGS = ("c", "p")
 _TOKEN_SYLLABLES = 12
+_BEFORE_FOLDING = str.maketrans("，、○", ";;〇")
+_PROSODY_MARKS = {"#1": " ", "#2": " ", "#3": "，", "#4": "。"}
 
 
 class MandarinWord(Word):
@@ -45,7 +47,8 @@ class Mandarin(FrontEnd):
         return pinyin.PHONE_CLASSES
 
     def read(self, text: str, start: int) -> Iterator[Word]:
-        folded = Folded(text)
+        # Folded, a full-width comma between digits would join them: 98，105.
+        folded = Folded(text.translate(_BEFORE_FOLDING))
         for phrase in segments.phrases(folded.text, folded.position(start), self._own_words):
             self._reader.cite(phrase)
             words: list[MandarinWord] = []
@@ -87,9 +90,16 @@ class Mandarin(FrontEnd):
             text = ("第" if kind == "ordinal" else "") + numbers.cardinal(int(text))
         return super().say_as(text, kind, form)
 
+    def without_notes(self, transcript: str) -> str:
+        return re.sub(r"#[1-4](?!\d)", lambda mark: _PROSODY_MARKS[mark[0]], transcript)
+
+    def name_unsaid(self, text: str) -> str:
+        kind = super().name_unsaid(text)
+        return repr(text[0]) if kind == "Chinese text" else kind
+
     def transcript(self, text: str, reading: str | None, reported: set[str]) -> list[Token]:
         """The corpus's pinyin is used wherever it can be matched to the text."""
-        words = list(self.words(text, reported))
+        words = list(self.words(self.without_notes(text), reported))
         try:
             shares = _shared_out(pinyin.parse(reading or ""), [word.citation for word in words])
         except TextError:

@@ -10,7 +10,8 @@ from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 from dfsmn_tts.files import ASSETS
 from dfsmn_tts.text.disambiguation import REACH, Disambiguator, Item, Question
 from dfsmn_tts.text.words import Break
-from dfsmn_tts.text.zh.neutral import FULL_ZI, is_toneless_suffix
+from dfsmn_tts.text.zh.neighbours import by_neighbours
+from dfsmn_tts.text.zh.neutral import is_toneless_suffix
 from dfsmn_tts.text.zh.pinyin import numbered
 
 FOLDER = ASSETS / "zh" / "polyphones"
@@ -96,7 +97,7 @@ class Reader:
                     else None
                 )
                 chosen = [
-                    ruled or _by_neighbours(text, n) or self._choose(text[n], listed[n], context, n)
+                    by_neighbours(text, n) or ruled or self._choose(text[n], listed[n], context, n)
                     for n in places
                 ]
                 for n, character in enumerate(piece.hanzi):
@@ -168,16 +169,4 @@ def _by_grammar(pieces: Sequence[Piece], number: int) -> str | None:
         return "wei4" if re.match("r|n+[dpc]?v(?!u)", tags) and not is_copula else None
     if character == "还" and re.match("[钱债款书贷账]|给$", after.hanzi):
         return "huan2"
-    return None
-
-
-def _by_neighbours(text: str, place: int) -> str | None:
-    """Whichever way the words were cut."""
-    before, character, after = text[place - 1 : place], text[place], text[place + 1 : place + 2]
-    if character == "子" and before + character in FULL_ZI:
-        return "zi3"
-    if character == "只" and before and before in "一两二三四五六七八九十百千万几每哪":
-        return None if after and after in "是有能要好会" else "zhi1"
-    if character == "长" and before and before in "很太多最么更较真挺":
-        return None if after and after in "大辈得出" else "chang2"
     return None

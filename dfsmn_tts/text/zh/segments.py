@@ -7,6 +7,7 @@ from functools import cache
 import opencc
 import rjieba
 
+from dfsmn_tts.text.hidden import TAG
 from dfsmn_tts.text.rules import first_reading
 from dfsmn_tts.text.words import Break
 from dfsmn_tts.text.zh import latin, numbers
@@ -14,17 +15,18 @@ from dfsmn_tts.text.zh.readings import Piece, usual_reading
 
 _HANZI = "〇\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _NEXT = re.compile(
-    r"(?P<mark>#[1-4](?!\d))|(?P<markup></?[a-z][^<>]{0,200}>|\]\([^\s()]{1,300}\))"
+    rf"(?P<markup>{TAG}|\]\([^\s()]{{1,300}}\)|~~[^~\n]{{1,300}}~~|(?<=[{_HANZI}.])\[\d\d?\])"
     rf"|(?P<hanzi>[{_HANZI}]{{1,100}})|(?P<latin>[A-Za-z]{{1,20}}(?:'[a-z]{{1,2}})?)"
-    rf"|(?P<other>[^\W\d_A-Za-z{_HANZI}]{{1,100}})|[^\s,.!?]|\.(?=[a-z])"
+    rf"|(?P<other>[^\W\d_A-Za-zπ{_HANZI}]{{1,100}})|!=|[^\s,.!?]|\.(?=[a-z])"
 )
+_ITEM = re.compile(r"(?<![^\n])\d{1,2}\.(?!\d)")
 _MAX_PIECES = 40  # read together; speech waits for them, and a speaker would have paused by then
 _BREAKS = (
     (r"\n\s*\n", Break.PARAGRAPH),
     (r"\?", Break.QUESTION),
     ("!", Break.EXCLAMATION),
-    (r"(?<!\.)\.(?!\.)|#4", Break.SENTENCE),
-    (r"[,;:()—\t|]|\.\.|#3|\n[ \t]*[-*#\d]", Break.PHRASE),
+    (r"(?<!\.)\.(?!\.)", Break.SENTENCE),
+    (r"[,;:()—\t|]|\.\.|\n[ \t]*[-*#]", Break.PHRASE),
 )
 
 
@@ -44,7 +46,7 @@ def phrases(text: str, start: int, own_words: Mapping[str, list[str]]) -> Iterat
     for piece in _pieces(text, start, own_words):
         if phrase:
             last = phrase[-1]
-            last.break_after = _break(text[last.end : piece.start])
+            last.break_after = _break_between(text, last, piece)
             is_long = len(phrase) >= _MAX_PIECES and len(last.hanzi) > 1
             if last.break_after or is_long or not (last.hanzi and piece.hanzi):
                 yield phrase
@@ -53,6 +55,14 @@ def phrases(text: str, start: int, own_words: Mapping[str, list[str]]) -> Iterat
     if phrase:
         phrase[-1].break_after = _break(text[phrase[-1].end :])
         yield phrase
+
+
+def _break_between(text: str, piece: Piece, following: Piece) -> Break:
+    """The number of a list's item is no sentence, and the item before it is one."""
+    if _ITEM.match(text, piece.start):
+        return Break.PHRASE
+    gap = text[piece.end : following.start]
+    return _break(gap) | (Break.SENTENCE if _ITEM.match(text, following.start) else Break.NONE)
 
 
 def _break(gap: str) -> Break:
@@ -99,6 +109,9 @@ def _scan(text: str, position: int, end: int) -> Iterator[Piece]:
         start, position = found.span()
         if found["hanzi"]:
             yield from _words(simplified(found[0]), start)
+        elif found["latin"] and (reading := first_reading(numbers.AT_LETTER, text[:end], start)):
+            hanzi, position = reading
+            yield Piece(start, position, hanzi, "m")
         elif found["latin"]:
             yield Piece(start, position, found[0], "eng", list(latin.transliterate(found[0])), True)
         elif found["other"]:

@@ -48,7 +48,7 @@ def train_model(experiment: Experiment) -> None:
 
 def _acoustic_inputs(experiment: Experiment) -> list[object]:
     config = experiment.config
-    settings = [config.model, config.lookahead_ms, config.train, config.vocoder.steps > 0]
+    settings = [config.model, config.lookahead_ms, config.train, config.vocoder.is_used]
     return [*settings, experiment.examples_file, starting_point(config)]
 
 

@@ -48,14 +48,15 @@ def fit_through_vocoder(
     config, (model, envelopes) = experiment.config, networks
     assert envelopes
     keep_freed_memory(30)
-    steps, seed = config.vocoder.steps, config.train.seed
+    steps = config.vocoder.steps_for(examples.minutes(examples.numbers("train")))
+    seed = config.train.seed
     step_frames = math.lcm(model.frames_per_step, envelopes.frames_per_step)
     recordings = Recordings(experiment, examples, envelopes.layout, step_frames, device)
     torch.manual_seed(seed)
     bf16 = config.train.precision != "32-true" and has_fast_bf16(device.type)
     room, jitter_db = recordings.room_noise(), config.vocoder.jitter_db
     objective = Objective(model, envelopes, room, jitter_db, bf16).to(device)
-    learner = _Learner(objective, config, examples.spec.hop, device)
+    learner = _Learner(objective, config, steps, examples.spec.hop, device)
     progress: dict[str, Any] = {"step": 0, "seconds": 0.0, "duration_loss": math.inf}
     progress = checkpoints.load(checkpoint, learner.parts) or progress
     done, started = progress["step"], time.perf_counter() - progress["seconds"]
@@ -87,10 +88,10 @@ def fit_through_vocoder(
 
 class _Learner:
     def __init__(
-        self, objective: Objective, config: Config, hop: int, device: torch.device
+        self, objective: Objective, config: Config, steps: int, hop: int, device: torch.device
     ) -> None:
         self._objective, self._config = objective.train(), config.vocoder
-        self._clip_norm, steps = config.train.clip_norm, config.vocoder.steps
+        self._clip_norm, self._steps = config.train.clip_norm, steps
         for layer in objective.model.decoder.modules():  # its noise would blur the envelopes
             if isinstance(layer, nn.Dropout):
                 layer.eval()
@@ -121,7 +122,7 @@ class _Learner:
         config, objective, adversary = self._config, self._objective, self._adversary
         outcome, optimisers = objective(batch), self._optimisers
         losses = outcome.losses
-        if config.adversarial_weight and step > (1 - config.adversarial_share) * config.steps:
+        if config.adversarial_weight and step > (1 - config.adversarial_share) * self._steps:
             made = objective.as_recorded(outcome, batch, int(random.integers(2**20)))
             fooling, own = adversary.judge(made, batch.samples, batch.labelled.frame_counts, random)
             own.backward(inputs=list(adversary.discriminators.parameters()), retain_graph=True)

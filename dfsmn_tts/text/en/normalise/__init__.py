@@ -9,52 +9,66 @@ from dfsmn_tts.text.en.normalise import (
     abbreviations,
     addresses,
     dates,
+    durations,
+    formulas,
+    identifiers,
     letters,
     numbers,
     quantities,
     symbols,
 )
-from dfsmn_tts.text.en.normalise.gaps import break_between
+from dfsmn_tts.text.en.normalise.gaps import INTERJECTIONS, break_between
 from dfsmn_tts.text.rules import Rule, first_reading
 from dfsmn_tts.text.words import Break
 
 _AT_DIGIT = (
-    *(addresses.web_address, dates.year_first, dates.year_last, addresses.telephone),
+    *(symbols.footnote_mark, addresses.web_address, dates.year_first, dates.year_last),
+    *(addresses.telephone, identifiers.serial, identifiers.clause, numbers.grouped_code),
+    *(numbers.dotted, numbers.spaced_thousands, dates.day_first, dates.without_year),
     *(
-        numbers.grouped_code,
-        numbers.dotted,
-        numbers.spaced_thousands,
-        dates.day_first,
-        dates.without_year,
+        dates.month_and_year,
         dates.hour_range,
+        durations.with_colons,
+        durations.lap_time,
+        dates.time,
     ),
-    *(dates.time, dates.verse, addresses.house_number, addresses.zip_code, quantities.money_after),
+    *(dates.verse, durations.with_letters, durations.angle, durations.shillings),
+    *(addresses.house_number, addresses.zip_code, quantities.money_after, identifiers.labelled),
     *(numbers.ordinal, numbers.decade, quantities.height, numbers.scientific, quantities.measure),
-    *(quantities.dimensions, quantities.suffixed, quantities.inches_or_feet, numbers.fraction),
-    *(numbers.number_range, numbers.ratio, numbers.decimal_comma, numbers.number),
+    *(quantities.dimensions, quantities.suffixed, quantities.inches_or_feet, numbers.rating),
+    *(numbers.fraction, numbers.number_range, numbers.ratio, numbers.decimal_comma, numbers.number),
     numbers.long_digits,
 )
 _AT_LETTER = (
     *(addresses.web_address, addresses.file_path, quantities.money, symbols.slashed, symbols.times),
-    *(dates.month_first, dates.month_alone, dates.weekday, abbreviations.dotted_letters),
-    *(abbreviations.and_others, addresses.state, abbreviations.compass, abbreviations.letter_v),
-    *(abbreviations.abbreviation, abbreviations.roman, abbreviations.initial, letters.hyphenated),
-    *(letters.prefix, letters.elision, letters.word),
+    *(dates.hyphenated, dates.month_first, dates.month_alone, dates.weekday),
+    *(
+        abbreviations.dotted_letters,
+        abbreviations.and_others,
+        addresses.state,
+        abbreviations.compass,
+    ),
+    *(abbreviations.letter_v, abbreviations.dose, abbreviations.inches, abbreviations.abbreviation),
+    *(abbreviations.numbered_heading, abbreviations.roman, abbreviations.monsieur),
+    *(abbreviations.initial, letters.stammer, letters.hyphenated, letters.split_at_line_end),
+    *(letters.marked_inside, letters.prefix, letters.elision, letters.poetic, letters.word),
 )
 _AT_SIGN = (
-    *(symbols.markup, quantities.money, addresses.telephone, addresses.file_path, symbols.minus),
+    *(symbols.markup, formulas.latex, quantities.money, addresses.telephone, addresses.file_path),
+    *(formulas.subtraction, formulas.factorial, symbols.command_option, symbols.minus),
     *(symbols.dash_between, symbols.operator, symbols.comparison, symbols.times, symbols.power),
     *(symbols.slash, symbols.hash_or_tilde, numbers.decade, numbers.short_year, letters.elision),
-    symbols.sign,
+    *(symbols.tick_in_table, symbols.et_cetera, symbols.sign),
 )
 _AT_POINT = (quantities.measure, numbers.number)
 _AT_OTHER_LETTER = (symbols.greek_letter,)
 
 # Most of any text is plain words and plain punctuation, which need no rule.
 _NEXT = re.compile(
-    r"(?P<plain>(?:[A-Za-z][a-z]{1,39}(?:'[a-z]{1,2})?|a(?= [a-z]))(?=[,;:.!?\")]{0,3}(?:\s|\Z)))"
+    r"(?P<plain>(?!in\. [a-z])(?:[A-Za-z][a-z]{1,39}(?:'(?!d)[a-z]{1,2})?|a(?= [a-z]))"
+    r"(?=[,;:.!?\")]{0,3}(?:\s|\Z)))"
     r"|(?P<letter>[A-Za-z])|(?P<digit>\d)|(?P<point>(?<![\w.])\.\d)|(?P<other>[^\W\d_A-Za-z]{1,100})"
-    r"|(?P<sign>[^\s,.!?\")]|!=|\.(?=[./A-Za-z]))"
+    r"|(?P<sign>[^\s,.!?\")]|!=|(?<=\d)!|\.(?=[./A-Za-z]))"
 )
 _RULES: dict[str | None, Sequence[Rule]] = {
     **{"plain": _AT_LETTER, "letter": _AT_LETTER, "digit": _AT_DIGIT, "point": _AT_POINT},
@@ -76,16 +90,18 @@ class Span(NamedTuple):
 
 
 def may_abbreviate(word: str) -> bool:
-    return len(word) == 1 or word.lower() in _NOT_PLAIN or "." in word
+    return (
+        len(word) == 1 or word.lower() in _NOT_PLAIN or "." in word or word.lower() in INTERJECTIONS
+    )
 
 
 class Normaliser:
     def __init__(self, own_words: Mapping[str, str]) -> None:
-        """`own_words` maps text in lower case to what is said for it, ahead of every rule."""
+        """`own_words` maps text to what is said, ahead of every rule. Lower case fits any."""
         self._own_words = defaultdict(list)
         for typed in sorted(own_words, key=len, reverse=True):
             if first := _FIRST_PIECE.match(typed):
-                self._own_words[first[0]].append((typed, own_words[typed]))
+                self._own_words[first[0].lower()].append((typed, own_words[typed]))
 
     def spans(self, text: str, start: int) -> Iterator[Span]:
         previous = None
@@ -102,7 +118,7 @@ class Normaliser:
             if self._own_words and (own := self._own_word(text, start)):
                 position = own.end
                 yield own
-            elif kind == "plain" and (word := found[0].lower()) not in _NOT_PLAIN:
+            elif kind == "plain" and _is_plain(word := found[0].lower(), text[start - 1 : start]):
                 yield Span(start, position, letters.read_plain(word))
             elif reading := first_reading(_RULES[kind], text, start):
                 spoken, position = reading
@@ -115,12 +131,16 @@ class Normaliser:
         first = _FIRST_PIECE.match(text, start, start + 200)
         for typed, spoken in self._own_words.get(first[0].lower() if first else "", ()):
             end = start + len(typed)
-            if text[start:end].lower().replace("\n", " ") == typed:
+            if typed in (written := text[start:end].replace("\n", " "), written.lower()):
                 if rest := _CLITIC.match(text, end):
                     return Span(start, rest.end(), spoken + rest[0])
                 if not typed[-1].isalnum():
                     return Span(start, end, spoken)
         return None
+
+
+def _is_plain(word: str, before: str) -> bool:
+    return word not in _NOT_PLAIN and not (len(word) == 2 and (before == "-" or before.isdigit()))
 
 
 def _with_break(text: str, span: Span, following: int) -> Span:

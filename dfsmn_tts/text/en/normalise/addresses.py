@@ -5,7 +5,7 @@ import re
 from dfsmn_tts.text.en.normalise import letters
 from dfsmn_tts.text.en.normalise.context import END, word_before
 from dfsmn_tts.text.en.normalise.numerals import decimal, digits, year
-from dfsmn_tts.text.rules import Match, rule, table, text_before
+from dfsmn_tts.text.rules import Match, rule, table, text_after, text_before
 
 STATES = table("""
 AL=alabama; AK=alaska; AZ=arizona; AR=arkansas; CA=california; CO=colorado; CT=connecticut;
@@ -23,14 +23,15 @@ MARKS = table("""
 &=and; #=hash; %=percent; ~=tilde
 """) | {"=": "equals"}
 _ENDINGS = """com|org|net|edu|gov|io|ai|co|uk|us|de|fr|ca|au|cn|jp|ru|eu|tv|dev|app|info|biz|
+shop|store|news|blog|online|site|tech|cloud|xyz|gg|fm|ly|ch|nl|se|nz|
 txt|pdf|docx?|xlsx?|pptx?|csv|json|xml|ya?ml|toml|html?|css|js|ts|py|rs|cpp|sh|md|cfg|ini|log|exe|
 zip|tar|gz|png|jpe?g|gif|svg|wav|flac|mp[34]""".replace("\n", "")
-_STREETS = "St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Ln|Lane|Way|Ct|Court|Pl|Place"
+STREETS = "St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Ln|Lane|Way|Ct|Court|Pl|Place"
 _PATH = r"[\w./?=&#%~+:@-]{0,300}[\w/]"
 
 
 @rule(
-    r"(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\d-])"
+    r"(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\d-])"
     r"|\+\d{1,3}(?:[ .-]?\(?\d{1,4}\)?){2,6}(?!\d)|0\d{2,4}(?: \d{3,6}){1,2}(?!\d)"
     r"|1-8\d\d-(?=[A-Z])|[2-9]\d\d-\d{4}(?![\d-])"
 )
@@ -49,7 +50,7 @@ def telephone(match: Match) -> str | None:
 
 @rule(
     rf"[1-9]\d{{2,4}}(?=[A-Z]? (?:[NSEW]\.? )?"
-    rf"(?:(?:[A-Z][a-z]+|\d+[a-z]{{2}}) ){{1,2}}(?:{_STREETS})\b)"
+    rf"(?:(?:[A-Z][a-z]+|\d+[a-z]{{2}}) ){{1,2}}(?:{STREETS})\b)"
 )
 def house_number(match: Match) -> str | None:
     if word_before(match).lower() in ("in", "since", "by", "the"):
@@ -60,8 +61,14 @@ def house_number(match: Match) -> str | None:
 @rule(r"(?<=[a-z], )[A-Z]{2}(?![\w'-])(?=( \d{5}\b)?)")
 def state(match: Match) -> str | None:
     after_town = re.search(r"\b[A-Z][a-z]+, $", text_before(match, 30))
+    is_place = re.search(
+        r"\b(in|to|from|near|of|at) ([A-Z][a-z]+ ?){1,2}, $", text_before(match, 40)
+    )
+    is_sure = match[1] or (after_town and (is_place or match[0] not in _ALSO_WORDS))
     return (
-        STATES.get(match[0]) if match[1] or (after_town and match[0] not in _ALSO_WORDS) else None
+        STATES.get(match[0])
+        if is_sure and not (match[0] == "OK" and text_after(match, 1) == "?")
+        else None
     )
 
 

@@ -2,9 +2,10 @@
 
 import re
 
-from dfsmn_tts.text.en.normalise.context import END, spell, word_after, word_before
+from dfsmn_tts.text.en.normalise.abbreviations import BIBLE_BOOKS
+from dfsmn_tts.text.en.normalise.context import END, is_near, spell, word_after, word_before
 from dfsmn_tts.text.en.normalise.numerals import cardinal, ordinal, pair, year
-from dfsmn_tts.text.rules import Match, rule, table, text_before
+from dfsmn_tts.text.rules import Match, rule, table, text_after, text_before
 
 MONTH_NAMES = """january february march april may june july august september october
 november december""".split()
@@ -18,7 +19,10 @@ _TH = r"(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?P<year>[12]\d{3})(?!\d|,\d))?"
 _DAYS = rf"(?P<day>{_DAY}){_TH}(?: ?[-–] ?(?P<last>{_DAY}){_TH})?"
 _HALF = r"(?: ?([AaPp])(?:\. ?[Mm]\.?|[Mm])(?![A-Za-z]))"
-_BOOKS = frozenset("John Luke Mark Matthew Genesis Exodus Psalm Psalms Romans Acts Isaiah".split())
+_BOOKS = {
+    *"John Luke Mark Psalms Acts".split(),
+    *(name.title() for pair in BIBLE_BOOKS.items() for name in pair),
+}
 
 
 def read_date(month: int, day: int, written_year: str) -> str | None:
@@ -46,10 +50,26 @@ def year_last(match: Match) -> str | None:
 def without_year(match: Match) -> str | None:
     before, (month, day) = word_before(match).lower(), map(int, match.groups())
     is_date = before in ("on", "due", "until", "since", "dated") or before[:3] in WEEKDAYS
+    is_date = is_date or (day > 12 and bool(re.match(r" at (\d|noon)", text_after(match, 8))))
     return (
         read_date(month, day, "")
         if is_date and word_after(match) != "of" and match[0] != "9/11"
         else None
+    )
+
+
+@rule(r"(0[1-9]|1[0-2]|[1-9](?=/20))/((?:19|20)\d\d)(?![\d/])")
+def month_and_year(match: Match) -> str | None:
+    is_date = match[1][0] == "0" or is_near(
+        match, "expires expiry exp expiration since until from due"
+    )
+    return f"{MONTH_NAMES[int(match[1]) - 1]} {year(int(match[2]))}" if is_date else None
+
+
+@rule(rf"{_MONTH}-(?P<day>{_DAY})-(?P<year>[12]\d{{3}})(?!\d)")
+def hyphenated(match: Match) -> str:
+    return (
+        f"{MONTHS[match['month'].lower()]} {ordinal(int(match['day']))} {year(int(match['year']))}"
     )
 
 
@@ -89,7 +109,8 @@ def month_alone(match: Match) -> str | None:
 def weekday(match: Match) -> str | None:
     name = match[1].lower()
     dated = re.match(
-        r",? (\d|[A-Z][a-z]{2,8}\.? \d)| ?[-–] ?(Sun|Fri|Sat|Thu)", match.string[match.end() :][:16]
+        r":|,? (\d|[A-Z][a-z]{2,8}\.? \d)| ?[-–] ?(Sun|Fri|Sat|Thu)",
+        match.string[match.end() :][:16],
     )
     ranged = re.search(r"(Mon|Tue|Fri|Sat)\.? ?[-–] ?$", text_before(match, 8))
     return (

@@ -2,9 +2,15 @@
 
 import re
 
-from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
 from dfsmn_tts.text.en.normalise import numerals
-from dfsmn_tts.text.en.normalise.context import END, word_after, word_before
+from dfsmn_tts.text.en.normalise.context import (
+    END,
+    counts_something,
+    is_near,
+    word_after,
+    word_before,
+)
+from dfsmn_tts.text.en.normalise.formulas import in_formula
 from dfsmn_tts.text.en.normalise.numerals import INTEGER, NUMBER, cardinal, decimal, digits, year
 from dfsmn_tts.text.rules import Match, rule, text_after, text_before
 
@@ -12,22 +18,13 @@ _BEFORE_YEAR = frozenset(
     """in since by until till from during before after circa c year the of his her their its
     a early late mid spring summer autumn fall winter ad""".split()
 )
-_BEFORE_CODE = frozenset("code pin id zip otp passcode password extension ext serial isbn".split())
-_COUNTED = frozenset("people men women children feet staff cattle sheep fish".split())
+_PROGRESS = "done complete completed passed passing failed remaining left finished correct"
+_MARKED = re.compile(r"(?i)\b(rated|rating|scored?|got|it)( of| an?|:)? $")
 _IDIOMS = {"24/7": "twenty four seven", "9/11": "nine eleven"}
-_EMERGENCY = ("911", "999", "112", "411", "311", "988")
 
 
 def is_year(written: str) -> bool:
     return len(written) == 4 and written.isdigit() and 1001 <= int(written) <= 2099
-
-
-def _counts_something(match: Match) -> bool:
-    following = word_after(match)
-    is_plural = re.fullmatch("[a-z]+[^sui]s", following) and following not in FUNCTION_WORDS
-    return (
-        bool(is_plural or following in _COUNTED) and word_before(match).lower() not in _BEFORE_YEAR
-    )
 
 
 @rule(rf"\d{{1,4}}(?:\.\d{{1,5}}){{2,7}}(?!\d)|(?<=\b[vV])\d{{1,3}}\.\d{{1,3}}{END}")
@@ -65,7 +62,7 @@ def short_year(match: Match) -> str:
     return numerals.pair(int(match[1])) if match[1] != "00" else "two thousand"
 
 
-@rule(r"(?:(\d{1,3})[ -]{1,2})?(\d{1,4})/(\d{1,4})(?:(?:st|nd|rd|th)s?\b)?(?![\d/]|\.\d)")
+@rule(r"(?:(\d{1,3})[ -]{1,2})?(\d{1,4})/(\d{1,4})(?i:(?:st|nd|rd|th)s?\b)?(?![\d/]|\.\d)")
 def fraction(match: Match) -> str | None:
     whole, top, bottom = match[1], int(match[2]), int(match[3])
     if match[0] in _IDIOMS:
@@ -76,14 +73,23 @@ def fraction(match: Match) -> str | None:
         return f"{year(top)} {year(bottom)}"
     if top == bottom in (20, 50):
         return f"{cardinal(top)} {cardinal(bottom)}"
-    is_mark = re.search(
-        r"(?i)\b(rated|rating|scored?|got|it)( of| an?|:)? $", text_before(match, 12)
-    )
-    if is_mark or (bottom in (10, 100) and top > 1 and word_after(match) != "of"):
+    if is_near(match, "mmhg pressure bp") and top > bottom:
+        return f"{year(top)} over {cardinal(bottom)}"
+    if top <= bottom and counts_something(match) and is_near(match, _PROGRESS):
+        return f"{cardinal(top)} of {cardinal(bottom)}"
+    if _MARKED.search(text_before(match, 12)) or (
+        bottom in (10, 100) and top > 1 and word_after(match) != "of"
+    ):
         return f"{cardinal(top)} out of {cardinal(bottom)}"
     if 0 < top < bottom and (bottom <= 16 or bottom in (32, 64, 100, 1000) or top == 1):
         return numerals.fraction(top, bottom)
     return f"{decimal(match[2])} {'out of' if top == bottom else 'over'} {decimal(match[3])}"
+
+
+@rule(r"(\d{1,2}\.\d\d?)/(5|10|100)(?![\d/]|\.\d)")
+def rating(match: Match) -> str | None:
+    is_rating = float(match[1]) <= int(match[2]) and not in_formula(match)
+    return f"{decimal(match[1])} out of {decimal(match[2])}" if is_rating else None
 
 
 def mixed_number(whole: str, top: int, bottom: int) -> str:
@@ -97,6 +103,9 @@ def number_range(match: Match) -> str:
     first, last = match.groups()
     if re.match(r" ?=", text_after(match, 2)):
         return f"{decimal(first)} minus {decimal(last)}"
+    is_record = re.search(r"\b(are|is|went|were|improved to|fell to) $", text_before(match, 12))
+    if is_record and is_near(match, "season record year conference"):
+        return f"{decimal(first)} and {decimal(last)}"
     if is_year(first) and (is_year(last) or len(last) == 2) and last.isdigit():
         ending = numerals.pair if len(last) == 2 else year
         return f"{year(int(first))} to {ending(int(last))}"
@@ -124,7 +133,7 @@ def ratio(match: Match) -> str:
     return " to ".join(map(decimal, match[0].split(":")))
 
 
-@rule(r"(\d{1,3}),(\d{1,2})(?![\d,])(?= ?[%€])")
+@rule(r"(\d{1,3}),(\d{1,2})(?![\d,])(?= ?(?:[%€°]|(?:[mkc]?[gml]|km|mL|L)\b))")
 def decimal_comma(match: Match) -> str:
     return decimal(f"{match[1]}.{match[2]}")
 
@@ -138,14 +147,10 @@ def number(match: Match) -> str:
         return " point ".join(map(decimal, written.split(".")))
     if not written.isdigit():
         return decimal(written)
-    is_code = before in _BEFORE_CODE or re.search(
-        r"(?i)\b(code|pin|id) is $", text_before(match, 9)
-    )
-    if len(written) >= 3 and (is_code or (written in _EMERGENCY and before in ("call", "dial"))):
+    is_count = (counts_something(match) and before not in _BEFORE_YEAR) or in_formula(match)
+    if len(written) >= 8 and not written.endswith("000") and not is_count:
         return digits(written)
-    if len(written) >= 8 and not written.endswith("000"):
-        return digits(written)
-    if is_year(written) and not _counts_something(match):
+    if is_year(written) and not is_count:
         return year(int(written))
     if len(written) in (3, 4) and written[0] != "0" and text_before(match, 1).isalpha():
         return year(int(written))  # a model, such as A380

@@ -10,7 +10,6 @@ _ORDINALS = {
     **{"one": "first", "two": "second", "three": "third", "five": "fifth"},
     **{"eight": "eighth", "nine": "ninth", "twelve": "twelfth"},
 }
-_ROMAN = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
 
 INTEGER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,4}|[1-9]\d?(?:,\d\d){1,3},\d{3}|\d{1,15})(?!\d)"
 NUMBER = rf"(?:{INTEGER}(?:\.\d{{1,30}}(?!\d))?|\.\d{{1,30}}(?!\d))"
@@ -63,8 +62,3 @@ def plural(words: str) -> str:
     if words.endswith("half"):
         return words[:-1] + "ves"
     return re.sub("(?<![aeo])y$", "ie", words) + ("es" if words.endswith(("x", "ch")) else "s")
-
-
-def roman_value(numeral: str) -> int:
-    values = [_ROMAN[letter] for letter in numeral.upper()]
-    return sum(-v if v < later else v for v, later in zip(values, [*values[1:], 0], strict=True))

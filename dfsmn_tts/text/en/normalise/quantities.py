@@ -4,10 +4,18 @@ import re
 
 from dfsmn_tts.text.en.function_words import FUNCTION_WORDS
 from dfsmn_tts.text.en.normalise import numerals
-from dfsmn_tts.text.en.normalise.context import END, spell, word_after, word_before
+from dfsmn_tts.text.en.normalise.context import (
+    END,
+    counts_something,
+    is_near,
+    spell,
+    word_after,
+    word_before,
+)
+from dfsmn_tts.text.en.normalise.formulas import in_formula
 from dfsmn_tts.text.en.normalise.numbers import is_year, mixed_number
 from dfsmn_tts.text.en.normalise.numerals import NUMBER, cardinal, decimal
-from dfsmn_tts.text.rules import Match, rule, table
+from dfsmn_tts.text.rules import Match, rule, table, text_after, text_before
 
 CURRENCIES = table("""
 $ USD=dollar cent; US$=U_S_dollar cent; £ GBP=pound penny; € EUR=euro cent; ¥ JPY=yen sen;
@@ -32,11 +40,27 @@ KiB=kibibyte; MiB=mebibyte; GiB=gibibyte; Kb=kilobit; Mb=megabit; Gb=gigabit;
 kbps Kbps=kilobit per second; Mbps mbps=megabit per second; Gbps=gigabit per second;
 W=watt; mW=milliwatt; kW kw=kilowatt; MW=megawatt; GW=gigawatt; hp=horsepower;
 Wh=watt_hour; kWh kwh=kilowatt_hour; MWh=megawatt_hour; GWh=gigawatt_hour; mAh=milliamp_hour;
-V=volt; mV=millivolt; kV=kilovolt; A=amp; mA=milliamp; Ω=ohm; kΩ=kilohm; K=kelvin;
-J=joule; kJ=kilojoule; cal=calorie; kcal=kilocalorie; N=newton; Nm=newton_meter; kN=kilonewton;
+V=volt; mV=millivolt; kV=kilovolt; mA=milliamp; Ω=ohm; kΩ=kilohm;
+kJ=kilojoule; cal=calorie; kcal=kilocalorie; Nm=newton_meter; kN=kilonewton;
 Pa=pascal; hPa=hectopascal; kPa=kilopascal; MPa=megapascal; psi=P_S_I; mol=mole; mmol=millimole;
-mmHg=millimeter of mercury
+mmHg=millimeter of mercury; bps=bit per second
 """)
+_COOKING = (
+    "add stir mix whisk pour beat melt sugar butter flour cream milk water oil salt beer rice"
+)
+_WEATHER = "high low highs lows temperature temp fever oven bake preheat feels outside heat"
+_IN_CONTEXT = {
+    **dict.fromkeys(("pt", "pts"), (_COOKING, "pint")),
+    **{"c": (_COOKING, "cup"), "T": (_COOKING, "tablespoon"), "t": (_COOKING, "teaspoon")},
+    **{"F": (_WEATHER, "degree fahrenheit"), "C": (_WEATHER, "degree celsius")},
+    "mb": ("pressure barometer barometric hurricane storm", "millibar"),
+    "bps": ("yield yields rate rates fed spread spreads cut hike margin", "basis_point"),
+    "A": ("current draws draw fuse breaker rated amps charger output supply volts", "amp"),
+    "N": ("force weight thrust tension load friction exerts pulls", "newton"),
+    "K": ("temperature temperatures boils melts cooled heated degrees color colour", "kelvin"),
+    "J": ("energy work heat", "joule"),
+}
+"""Symbols that are other things too, with the words that are evidence for the unit."""
 _PERIODS = table("""d day=day; week=week; month=month; year=year; hour=hour; night=night;
 minute=minute; second=second; person=person; user=user; gallon=gallon; liter=liter; mile=mile""")
 _SCALES = table("""k K thousand=thousand; m M mn mil million=million; b B bn billion=billion;
@@ -85,24 +109,35 @@ def _money(match: Match) -> str | None:
         return None
     if re.fullmatch(r"\d+(\.\d{3})*,\d\d", amount):  # as continental Europe writes it
         amount = amount.replace(".", "").replace(",", ".")
-    whole, _, cents = amount.replace(",", "").partition(".")
+    cents = amount.partition(".")[2]
     adjective = _is_adjective(match)
+    if match["last"] and not scale and len(cents) == 2:
+        return f"{_in_coins(amount, unit, coin)} to {_in_coins(match['last'], unit, coin)}{per}"
     if scale or match["last"] or len(cents) > 2:
+        own_scale = re.search(r"\d([kKmMB])[-–]", match[0])
         last = f"to {decimal(match['last'])}" if match["last"] else ""
+        last = f"{_SCALES[own_scale[1]]} {last}" if own_scale else last
         return f"{decimal(amount)} {last} {scale or ''} {_named(unit, adjective)}{per}"
+    return _in_coins(amount, unit, coin, adjective) + per
+
+
+def _in_coins(amount: str, unit: str, coin: str, adjective: bool = False) -> str:
+    whole, _, cents = amount.replace(",", "").partition(".")
+    if len(cents) > 2:
+        return f"{decimal(amount)} {_named(unit, adjective)}"
     units, coins = int(whole or 0), int(cents.ljust(2, "0"))
-    parts = (
-        [f"{cardinal(units)} {_named(unit, adjective or units == 1)}"] if units or not coins else []
+    parts = ((units, unit, units or not coins), (coins, coin, coins))
+    return " and ".join(
+        f"{cardinal(count)} {_named(name, adjective or count == 1)}"
+        for count, name, is_said in parts
+        if is_said
     )
-    if coins:
-        parts.append(f"{cardinal(coins)} {_named(coin, adjective or coins == 1)}")
-    return " and ".join(parts) + per
 
 
 _SUM = rf"(?P<amount>\d{{1,3}}(?:\.\d{{3}}){{0,3}},\d\d(?![\d,])|{NUMBER})"
 money = rule(
-    rf"(?P<currency>{_CURRENCY}) ?{_SUM}(?:[-–](?:{_CURRENCY})?(?P<last>{NUMBER}))?{_SCALE}{_PER}"
-    r"(?: (?:dollars|USD)\b)?"
+    rf"(?P<currency>{_CURRENCY}) ?{_SUM}(?:[kKmMB]?[-–](?:{_CURRENCY})?(?P<last>{NUMBER}))?"
+    rf"{_SCALE}{_PER}(?: (?:dollars|USD)\b)?"
 )(_money)
 money_after = rule(
     rf"{_SUM}(?:{_TO}(?P<last>{NUMBER}))?{_SCALE} ?(?P<currency>{_CURRENCY}){END}{_PER}"
@@ -123,13 +158,17 @@ def _amount(written: str) -> str:
     r"(?: (?P<scale>thousand|million|billion))?(?P<space>[ -]?)(?:(?P<area>sq|cu|fl)\.? ?)?"
     r"(?P<unit>° ?[CF]\b|[%‰¢°]|[A-Za-zμΩ]{1,4}(?![A-Za-z]|'[a-z]))(?:\^?(?P<power>[23]))?"
     rf"(?:(?<=[%°])|(?!\d)){_PER}"
-    r"(?:(?:(?<=ft|in|oz|lb|mi|yd|hr)|(?<=lbs|min|sec|tsp|bsp|hrs|gal))\.(?= [a-z\d]))?"
+    r"(?:(?:(?<= c)|(?<=ft|in|oz|lb|mi|yd|hr|pt|qt)"
+    r"|(?<=lbs|min|sec|tsp|bsp|hrs|gal))\.(?= [a-z\d]))?"
 )
 def measure(match: Match) -> str | None:
     unit, amount = match["unit"].replace(" ", ""), match["amount"]
     if unit in ("F", "C") and not match["space"] and word_before(match).lower() in _BEFORE_HEAT:
         unit = f"°{unit}"
-    if unit not in _UNITS or not _is_unit(match, unit) or (per := _per(match)) is None:
+    evidence, name = _IN_CONTEXT.get(unit, ("", ""))
+    if not is_near(match, evidence):
+        name = _UNITS.get(unit, "")
+    if not name or not _is_unit(match, unit) or (per := _per(match)) is None:
         return None
     is_part = re.fullmatch(r"\d+/\d+", amount)
     is_one = (amount == "1" or is_part) and not match["last"] and not match["scale"]
@@ -140,7 +179,7 @@ def measure(match: Match) -> str | None:
         match["last"] and f"{link} {decimal(match['last'])}",
         match["scale"],
         kind,
-        _named(_UNITS[unit], bool(is_one) or match["space"] == "-" or _is_adjective(match)),
+        _named(name, bool(is_one) or match["space"] == "-" or _is_adjective(match)),
     )
     return " ".join(filter(None, parts)) + per
 
@@ -153,26 +192,26 @@ def _is_unit(match: Match, unit: str) -> bool:
     following = word_after(match)
     if unit == "in":
         ends = re.match(
-            r"\.(?! [A-Z]|$)| (long|wide|tall|high|deep|thick)\b",
+            r"\.(?! [A-Z]|$)| (long|wide|tall|high|deep|thick|of)\b",
             match.string[match.end("unit") :][:8],
         )
         after_feet = word_before(match) in ("ft", "feet", "foot")
         return not match["space"] or after_feet or bool(ends or match["area"] or match["power"])
-    if unit in ("A", "K", "J", "N"):
-        labelled = word_before(match)[:1].isupper() or word_before(match) in (
-            "seat",
-            "gate",
-            "room",
-        )
-        return (
-            not labelled
-            and match["space"] == " "
-            and (not following or following in FUNCTION_WORDS)
-        )
+    if unit == "m" and not match["space"] and counts_something(match):
+        return False  # million
+    if (
+        unit.islower()
+        and len(unit) <= 2
+        and not match["space"]
+        and re.search(r"[-+] $", text_before(match, 2))
+    ):
+        return not in_formula(match)
     if len(unit) == 1 and unit.isalpha() and unit.isascii():
         in_code = match.string[match.start() - 1 : match.start()].isalpha()
-        is_name = unit.isupper() and (
-            following[:1].isupper() or match.string[match.end() :][:2] == ". "
+        is_name = (
+            unit.isupper()
+            and unit not in "FC"
+            and (following[:1].isupper() or re.match(r"\.[ A-Z]", text_after(match, 2)))
         )
         return not (in_code or is_name or (unit == "s" and is_year(match["amount"])))
     return True
@@ -184,18 +223,17 @@ def height(match: Match) -> str:
     return " ".join(f"{decimal(count)} {_named(unit, count == '1')}" for unit, count in parts)
 
 
-@rule(rf"({NUMBER})(\"|')(?![\w'])")
+@rule(rf"(?:(\d{{1,3}})[-–])?({NUMBER})(\"|')(?![\w'])")
 def inches_or_feet(match: Match) -> str | None:
-    line = match.string[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
-    if is_year(match[1]) or re.search(
-        rf"(?<![\w.,!?]){match[2]}\S[^{match[2]}]*$|{match[2]}$", line
-    ):
+    first, amount, mark = match.groups()
+    line = text_before(match, 200).rpartition("\n")[2]
+    if is_year(amount) or re.search(rf"(?<![\w.,!?]){mark}\S[^{mark}]*$|{mark}$", line):
         return None  # it closes a quotation
-    singular = match[1] == "1" or _is_adjective(match)
-    return f"{decimal(match[1])} {_named('foot' if match[2] == chr(39) else 'inch', singular)}"
+    unit = _named("foot" if mark == "'" else "inch", amount == "1" or _is_adjective(match))
+    return f"{f'{decimal(first)} to ' if first else ''}{decimal(amount)} {unit}"
 
 
-@rule(rf"({NUMBER})(k|K|M|B|bn|p|x|×){END}")
+@rule(rf"({NUMBER})(k|K|m|M|B|bn|p|x|×){END}")
 def suffixed(match: Match) -> str | None:
     amount, suffix = match.groups()
     if suffix in ("x", "×"):
@@ -205,13 +243,8 @@ def suffixed(match: Match) -> str | None:
         return f"{numerals.year(int(amount))} P" if is_video else f"{decimal(amount)} pence"
     if amount + suffix.lower() == "401k":
         return "four oh one K"
-    following = word_after(match)
-    counts = (
-        following.islower()
-        and following.endswith(("s", "people"))
-        and following not in FUNCTION_WORDS
-    )
-    if counts or "." in amount or suffix == "bn" or (suffix in "kK" and len(amount) > 1):
+    is_scale = "." in amount or suffix == "bn" or (suffix in "kK" and len(amount) > 1)
+    if is_scale or counts_something(match):
         return f"{decimal(amount)} {_SCALES[suffix]}"
     return f"{decimal(amount)} {spell(suffix)}"
 
