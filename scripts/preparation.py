@@ -7,20 +7,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from dfsmn_tts.audio import io, level
+from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.clip import Clip
-from dfsmn_tts.corpus.layouts import read_corpus
+from dfsmn_tts.corpus.layouts import Choices, read_corpus
 from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.text import FrontEnd, load_front_end
 from dfsmn_tts.training.matching.transcripts import TranscriptJudge
 
 _RATE, _CHANGED = 16000, 0.03
-_TOLERANCE_S, _BLOCK = 0.05, 160
+_TOLERANCE_S, _BLOCK, _LASTING = 0.05, 160, 8
 
 
 def wrong_transcripts(clips: list[Clip], front_end: FrontEnd) -> str:
@@ -47,16 +48,14 @@ def cutting(clips: list[Clip], language: str, repeat: int, folder: Path) -> str:
     spans: list[tuple[float, float]] = []
     time_s = 0.0
 
-    def joined() -> "map[io.Samples]":
-        def note(clip: Clip) -> io.Samples:
-            nonlocal time_s
+    def joined() -> Iterator[io.Samples]:
+        nonlocal time_s
+        for clip in clips:
             samples = io.resample(*clip.read(), _RATE)
             first_s, last_s = _speech_s(samples)
             spans.append((time_s + first_s, time_s + last_s))
             time_s += len(samples) / _RATE
-            return samples
-
-        return map(note, clips)
+            yield samples
 
     io.write(folder / "joined.flac", joined(), _RATE)
     missing = set(draw.sample(range(len(clips)), spare * repeat))
@@ -71,8 +70,25 @@ def cutting(clips: list[Clip], language: str, repeat: int, folder: Path) -> str:
     )
     seconds = time.perf_counter() - started
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    made = _clips(folder / "cut", language)
+    faulty, kept = _score(made, clips, spans)
+    figures = {
+        "minutes": f"{time_s / 60:.0f}",
+        "clips": str(len(made)),
+        "speech kept %": f"{100 * kept:.1f}",
+        "with a wrong or cut word %": f"{100 * faulty / len(made):.1f}",
+        "seconds": f"{seconds:.0f}",
+        "peak MB": f"{megabytes:.0f}",
+    }
+    return markdown(list(figures), [list(figures.values())])
+
+
+def _score(
+    made: list[Clip], clips: list[Clip], spans: list[tuple[float, float]]
+) -> tuple[int, float]:
+    """How many of `made` have a wrong or cut word, and the share of the speech that they hold."""
     starts, ends = np.array(spans).T
-    made, faulty, kept_s = _clips(folder / "cut", language), 0, 0.0
+    faulty, kept_s = 0, 0.0
     for clip in made:
         start_s = int(clip.id) / 1000
         end_s = start_s + io.duration_s(clip.audio)
@@ -90,23 +106,19 @@ def cutting(clips: list[Clip], language: str, repeat: int, folder: Path) -> str:
         )
         faulty += bool(place < 0 or is_cut or has_more)
         kept_s += overlaps[heard].sum()
-    figures = {
-        "minutes": f"{time_s / 60:.0f}",
-        "clips": str(len(made)),
-        "speech kept %": f"{100 * kept_s / (ends - starts).sum():.1f}",
-        "with a wrong or cut word %": f"{100 * faulty / len(made):.1f}",
-        "seconds": f"{seconds:.0f}",
-        "peak MB": f"{megabytes:.0f}",
-    }
-    return markdown(list(figures), [list(figures.values())])
+    return faulty, kept_s / (ends - starts).sum()
 
 
 def _speech_s(samples: io.Samples) -> tuple[float, float]:
-    """From the first to the last 30 ms that stay within 15 dB of the speech's level."""
-    blocks = samples[: len(samples) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1)
-    is_loud = blocks > level.speech_rms(samples, _RATE) * 10 ** (-15 / 20)
-    lasting = np.flatnonzero(np.convolve(is_loud, np.ones(3), "valid") == 3)
-    return lasting[0] * _BLOCK / _RATE, (lasting[-1] + 3) * _BLOCK / _RATE
+    """From the first to the last 80 ms that stay within 15 dB of the speech's level, above 200 Hz.
+
+    Anything shorter or lower is a click or a thump.
+    """
+    blocks = samples[: len(samples) // _BLOCK * _BLOCK].reshape(-1, _BLOCK) * np.hanning(_BLOCK)
+    powers = (np.abs(np.fft.rfft(blocks)[:, 3:]) ** 2).sum(axis=1)
+    is_loud = powers > powers[powers > powers.mean() / 10].mean() * 10**-1.5
+    lasting = np.flatnonzero(np.convolve(is_loud, np.ones(_LASTING), "valid") == _LASTING)
+    return lasting[0] * _BLOCK / _RATE, (lasting[-1] + _LASTING) * _BLOCK / _RATE
 
 
 def _letters(text: str) -> str:
@@ -114,7 +126,7 @@ def _letters(text: str) -> str:
 
 
 def _clips(corpus: Path, language: str) -> list[Clip]:
-    return [entry for entry in read_corpus(corpus) if isinstance(entry, Clip)]
+    return [entry for entry in read_corpus(corpus, Choices(language)) if isinstance(entry, Clip)]
 
 
 def main() -> None:

@@ -11,13 +11,13 @@ from dfsmn_tts.audio import decoding, io
 from dfsmn_tts.errors import CorpusError
 from dfsmn_tts.files import write_text
 from dfsmn_tts.text import FrontEnd
-from dfsmn_tts.training.matching.following import Follower, Reading
+from dfsmn_tts.training.matching.following import LEAST_PAUSE_S, Follower, Reading
 from dfsmn_tts.training.matching.passages import Passage, passages_of
 
 log = logging.getLogger(__name__)
 
 LEFT_OUT = "left_out.txt"
-_LEAST_PAUSE_S, _BEFORE_S, _AFTER_S = 0.05, 0.15, 0.25
+_BEFORE_S, _AFTER_S = 0.15, 0.25
 _LONGEST_S, _UNUSED_S = 30, 1.0
 
 
@@ -68,12 +68,12 @@ def _pieces(readings: Sequence[Reading]) -> Iterator[_Piece]:
     for reading in readings:
         last = runs[-1][-1] if runs else None
         is_next = last and last.passage + 1 == reading.passage
-        if last and is_next and reading.start_s - last.end_s < _LEAST_PAUSE_S:
+        if last and is_next and reading.start_s - last.end_s < LEAST_PAUSE_S:
             runs[-1].append(reading)
         else:
             runs.append([reading])
     for first, last in ((run[0], run[-1]) for run in runs):
-        has_pauses = min(first.quiet_before_s, last.quiet_after_s) >= _LEAST_PAUSE_S
+        has_pauses = min(first.quiet_before_s, last.quiet_after_s) >= LEAST_PAUSE_S
         if has_pauses and last.end_s - first.start_s <= _LONGEST_S:
             start_s = first.start_s - min(_BEFORE_S, first.quiet_before_s / 2)
             end_s = last.end_s + min(_AFTER_S, last.quiet_after_s / 2)

@@ -16,12 +16,14 @@ from dfsmn_tts.training.matching.phone_models import PhoneModels
 from dfsmn_tts.training.matching.search import Chain, Hit, is_quiet, with_filler
 from dfsmn_tts.training.matching.transcripts import Attempt, adapt, matches
 
+LEAST_PAUSE_S = 0.05
+
 _BLOCK_S, _UNSETTLED_S, _SHORTEST_S = 48, 2, 0.3
-_PHONES_AHEAD, _PASSAGES_BEHIND = 1200, 2
-_SURE_PHONES = 16
+_PHONES_AHEAD, _PHONES_BEHIND = 1200, 500
+_SURE_PHONES, _SLOWEST_S = 16, 0.2  # for each phone
 _ADAPTING_ROUNDS = (8, 24, 80)  # in passages
 _GIVE_UP_S, _SEARCH_EVERY = 900, 8
-_TO_QUIET, _MOST_QUIET = 8, 40  # in frames
+_TO_QUIET, _CLEAR_PAUSE, _MOST_QUIET = 48, 14, 40  # in frames
 
 
 class Reading(NamedTuple):
@@ -31,6 +33,10 @@ class Reading(NamedTuple):
     quiet_before_s: float
     quiet_after_s: float
     observations: Observations
+
+    @property
+    def has_pauses(self) -> bool:
+        return min(self.quiet_before_s, self.quiet_after_s) >= LEAST_PAUSE_S
 
 
 class Follower:
@@ -84,23 +90,26 @@ class Follower:
         yield from (place for place in others if place < expected)
 
     def _read(self, block: "_Block", expected: int, is_learning: bool) -> list[Reading]:
-        first = max(0, expected - _PASSAGES_BEHIND)
-        end = np.searchsorted(self._phones_before, self._phones_before[expected] + _PHONES_AHEAD)
+        reach = self._phones_before[expected] + np.array([-_PHONES_BEHIND, _PHONES_AHEAD])
+        first, end = np.searchsorted(self._phones_before, reach).tolist()
         passages = self._passages[first:end]
         hits = Chain(passages, self._models.numbers).search(block.scores, expected - first)
         hits = [hit for hit in hits if hit.end < len(block.scores) - _UNSETTLED_S / PERIOD_S]
-        readings = [block.reading(hit, first) for hit in hits]
+        sizes = np.diff(self._phones_before[first : end + 1])
+        hits = [h for h in hits if (h.end - h.start) * PERIOD_S < 1 + _SLOWEST_S * sizes[h.passage]]
+        readings = block.readings(hits, first)
         attempts = (Attempt(r.observations, self._passages[r.passage].tokens) for r in readings)
         kept = []
         for reading, match in zip(readings, matches(self._models, attempts), strict=True):
-            is_sure = match.phones >= _SURE_PHONES and (
-                match.is_right if is_learning else match.is_sure
-            )
-            # A short passage could be heard anywhere, so it counts only in its place.
-            if is_sure or (match.is_right and reading.passage == expected):
+            is_good = match.is_right if is_learning else match.is_sure
+            # Among so many, some passage fits part of any speech. So it must be long and stand
+            # between pauses, or come in its turn.
+            stands_alone = match.phones >= _SURE_PHONES and reading.has_pauses
+            is_in_turn = match.is_right and reading.passage == expected
+            if is_in_turn or (is_good and (stands_alone or reading.passage == expected + 1)):
                 kept.append(reading)
                 expected = reading.passage + 1
-        return kept
+        return kept if any(reading.has_pauses for reading in kept) or len(kept) > 1 else []
 
 
 class _Block:
@@ -109,9 +118,15 @@ class _Block:
         self.scores = with_filler(models.shortfalls(observations))
         self._quiet = is_quiet(self.scores)
 
-    def reading(self, hit: Hit, first_passage: int) -> Reading:
-        early, before = _quiet_run(self._quiet[: hit.start][::-1])
-        late, after = _quiet_run(self._quiet[hit.end :])
+    def readings(self, hits: Sequence[Hit], first_passage: int) -> list[Reading]:
+        ends, starts = [0, *(hit.end for hit in hits)], [*(hit.start for hit in hits), None]
+        return [
+            self._reading(hit, first_passage, ends[n], starts[n + 1]) for n, hit in enumerate(hits)
+        ]
+
+    def _reading(self, hit: Hit, first_passage: int, earliest: int, latest: int | None) -> Reading:
+        early, before = _quiet_run(self._quiet[earliest : hit.start][::-1])
+        late, after = _quiet_run(self._quiet[hit.end : latest])
         start, end = hit.start - early, hit.end + late
         return Reading(
             passage=first_passage + hit.passage,
@@ -124,9 +139,11 @@ class _Block:
 
 
 def _quiet_run(quiet: NDArray[np.bool_]) -> tuple[int, int]:
-    """How many frames until the longest run of quiet ones that starts soon, and its length."""
-    runs = [
-        (first, int(np.argmin([*quiet[first : first + _MOST_QUIET], False])))
-        for first in range(_TO_QUIET)
-    ]
-    return max(runs, key=lambda run: run[1])
+    """How many frames until the first clear pause, or the longest that comes soon; and its length.
+
+    A shorter one may be a stop's closure, before a last syllable that the search has missed.
+    """
+    edges = np.flatnonzero(np.diff(quiet[: _TO_QUIET + _MOST_QUIET], prepend=False, append=False))
+    runs = [(int(first), int(min(end - first, _MOST_QUIET))) for first, end in edges.reshape(-1, 2)]
+    soon = [run for run in runs if run[0] < _TO_QUIET]
+    return max(soon, key=lambda run: min(run[1], _CLEAR_PAUSE), default=(0, 0))

@@ -17,6 +17,7 @@ STATES = 2
 
 _SEED_SENTENCES = 50
 _SEED_FRAMES, _SEED_SCATTER_FRAMES = 8, 300  # how much of a speaker the start is worth
+_MOST_FRAMES = 50  # that one state counts for, in the change of all
 
 
 class Tally(NamedTuple):
@@ -50,7 +51,7 @@ class PhoneModels:
         english, self._seed_covariance = _seed()
         halves = [(PAUSE, PAUSE), *map(front_end.in_english, list(self.numbers)[1:])]
         means = [english[half][state] for pair in halves for state, half in enumerate(pair)]
-        self._seed_means = np.array(means)
+        self._seed_means = self._prior_means = np.array(means)
         self._counts, self._sums = np.zeros(self.count), np.zeros_like(self._seed_means)
         self._precision = np.linalg.inv(self._seed_covariance)
 
@@ -58,6 +59,7 @@ class PhoneModels:
         if tallies:
             total = Tally.total(tallies)
             self._counts, self._sums = total.counts, total.sums
+            self._prior_means = self._seed_means_for(total)
             scatter = total.scatter(self._means()) + _SEED_SCATTER_FRAMES * self._seed_covariance
             self._precision = np.linalg.inv(scatter / (total.counts.sum() + _SEED_SCATTER_FRAMES))
 
@@ -72,10 +74,28 @@ class PhoneModels:
         scores -= 0.5 * (weights * means).sum(axis=1)
         return scores - scores.max(axis=1, keepdims=True)
 
+    def _seed_means_for(self, total: Tally) -> NDArray:
+        """Scaled and shifted in each dimension to the speaker's. Otherwise the phones that have
+        been heard would fit every sound better than those that have not."""
+        seed, weights = (
+            self._seed_means[STATES:],
+            total.counts[STATES:, None].clip(max=_MOST_FRAMES),
+        )
+        heard = total.sums[STATES:] / total.counts[STATES:, None].clip(1)
+        their_centre, our_centre = (
+            (weights * m).sum(axis=0) / weights.sum() for m in (seed, heard)
+        )
+        seed, heard = seed - their_centre, heard - our_centre
+        prior = _SEED_SCATTER_FRAMES * seed.var(axis=0)
+        slopes = ((weights * seed * heard).sum(axis=0) + prior) / (
+            (weights * seed**2).sum(axis=0) + prior
+        )
+        return np.vstack([self._seed_means[:STATES], our_centre + slopes * seed])
+
     def _means(self, without: Tally | None = None) -> NDArray:
         counts = self._counts - (without.counts if without else 0)
         sums = self._sums - (without.sums if without else 0)
-        return (sums + _SEED_FRAMES * self._seed_means) / (counts + _SEED_FRAMES)[:, None]
+        return (sums + _SEED_FRAMES * self._prior_means) / (counts + _SEED_FRAMES)[:, None]
 
 
 @cache

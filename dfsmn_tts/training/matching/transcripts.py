@@ -1,6 +1,6 @@
 """Finds the clips whose transcripts are wrong, however many they are.
 
-Each is set against its own phones in reverse. A wrong transcript fits no better than that.
+Each is set against its own syllables in reverse. A wrong transcript fits no better than that.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,8 @@ from dfsmn_tts.training.matching.phone_models import STATES, PhoneModels, Tally
 
 _ADAPTING_CLIPS, _ROUNDS = 200, 4
 _BATCH_FRAMES = 8000
-_LEAST_FIT, _LEEWAY = 0.45, 0.7
+_LEAST_FIT, _LEEWAY, _HALF_LEEWAY = 0.45, 0.7, 0.3
+_FEWEST_SYLLABLES = 4
 _SLIPS = (1, -1, 2, -2)
 
 
@@ -73,17 +74,32 @@ def _match_together(models: PhoneModels, batch: Sequence[Attempt]) -> Iterator[M
             yield Match(-np.inf, phones, None)
         else:
             tally = Tally.of(attempt.observations, own, models.count)
-            yield Match(1 - _shortfall(score, own) / _shortfall(score, decoy), phones, tally)
+            yield Match(_fit(score, own, decoy), phones, tally)
 
 
 def _reverse(tokens: Sequence[Token]) -> list[Token]:
-    return [replace(t, pronunciations=((Syllable((*t.phones[::-1],), 0),),)) for t in tokens[::-1]]
+    """By syllables, so that it still sounds like the language; by phones where there are few."""
+    is_short = sum(len(token.pronunciations[0]) for token in tokens) < _FEWEST_SYLLABLES
+    ways = [
+        (Syllable((*t.phones[::-1],), 0),) if is_short else t.pronunciations[0][::-1]
+        for t in tokens
+    ]
+    return [replace(token, pronunciations=(way,)) for token, way in zip(tokens, ways, strict=True)][
+        ::-1
+    ]
 
 
-def _shortfall(scores: NDArray, states: NDArray) -> float:
-    """Silence that is taken for silence is no evidence."""
-    is_speech = (states >= STATES) | (scores.argmax(axis=1) >= STATES)
-    return float(1e-3 - scores[np.arange(len(states)), states][is_speech].sum())
+def _fit(scores: NDArray, own: NDArray, decoy: NDArray) -> float:
+    """Of the whole, or of its worse half, since many sentences of a corpus may begin alike."""
+    is_speech = (own >= STATES) | (decoy >= STATES) | (scores.argmax(axis=1) >= STATES)
+    frames = np.flatnonzero(is_speech)  # silence that is taken for silence is no evidence
+
+    def fit_of(part: NDArray) -> float:
+        return float(
+            1 - (scores[part, own[part]].sum() - 1) / (scores[part, decoy[part]].sum() - 1)
+        )
+
+    return min(fit_of(frames), *(fit_of(half) + _HALF_LEEWAY for half in np.array_split(frames, 2)))
 
 
 def adapt(models: PhoneModels, attempts: Sequence[Attempt]) -> list[Tally | None]:
