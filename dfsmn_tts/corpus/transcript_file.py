@@ -18,6 +18,8 @@ def read_transcript(path: Path) -> str:
         return text
     import pysubs2
 
-    if not (cues := pysubs2.SSAFile.from_string(text, path.suffix.lower()[1:])):
+    if not (
+        cues := pysubs2.SSAFile.from_string("\n".join(text.splitlines()), path.suffix.lower()[1:])
+    ):
         raise CorpusError(f"{path}: it has no subtitles")
     return " ".join(" ".join(_CAPTION_NOTES.sub("", cue.plaintext) for cue in cues).split())

@@ -43,7 +43,7 @@ def read_markdown(source: str) -> Document:
 
     # Without escapes, LaTeX keeps its backslashes. Code is read as its mask, and so is not parsed.
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("escape")
-    shown = "".join(masked([source]))
+    shown = "".join(masked([re.sub(r"\r(?!\n)", "\n", source)]))
     shown = re.sub(r"(?m)^\[\^[^\]\n]+\]:.*|\[\^[^\]\n]+\]", lambda note: " " * len(note[0]), shown)
     return Document(list(_placed_in(shown, read_html(markdown.render(shown)).blocks)))
 

@@ -23,11 +23,11 @@ TAG = (
 _OPENING = re.compile(
     r"(?:(?<![^\n>])[ \t]{0,8}(?:<(?P<tag>think|thinking|style|script)\b[^<>\n]{0,100}>(?! [a-z])"
     r"|(?P<comment><!--)|(?P<fence>```|~~~)(?=[`~]{0,5}[\w+#. -]{0,30}\r?\n)))"
-    r"|(?P<front>(?<=\A\n)---(?=\r?\n[\w-]{1,30}: ))"
+    r"|(?P<front>(?<=\A\n)---(?=[ \t\r]{0,8}\n[\w-]{1,30}: ))"
 )
 _UNDECIDED = re.compile(
     r"(?<![^\n>])[ \t]{0,8}(?:<[^<>\n]{0,110}(?:> ?)?|[`~][^\n]{0,40}|)\Z"
-    r"|(?<=\A\n)-[-\r\n\w:]{0,40}\Z"
+    r"|(?<=\A\n)-[-\s\w:]{0,44}\Z"
 )
 _CLOSINGS = {"comment": "-->", "front": "\n---"}
 

@@ -54,6 +54,8 @@ def _read_rows(path: StrPath) -> list[tuple[str, str, str]]:
         if not line.strip(',;"\t') or re.match(r"#(?!\w+\t)|;;;|sep=.$", line):
             continue
         word, *reading = _cells(re.sub(r"\s+#\s.*", "", line))
+        if not rows and _HEADING.fullmatch(word) and reading[:1] in (["word"], ["Word"]):
+            raise TextError(f"{where}: the word goes in the first column, and its reading after")
         if len(rows) <= _TITLE_ROWS and reading and _HEADING.fullmatch(reading[0]):
             rows.clear()  # what stands above the headings is a title
             continue

@@ -1,5 +1,6 @@
 """Finds the clips of a corpus. Each layout is one row of a table, with a small adapter."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -64,6 +65,8 @@ def read_recordings(root: Path) -> list[Clip | Skipped]:
 
 def _of_one_speaker(listed: list[Listed], root: Path, wanted: str | None) -> list[Clip | Skipped]:
     """Only speakers whose audio is here count, since people unpack part of a large corpus."""
+    listed = [(name and _plain(name), entry) for name, entry in listed]
+    wanted = wanted and _plain(wanted)
     present = Counter(name for name, entry in listed if name and isinstance(entry, Clip))
     names = ", ".join(f"{name} ({n} clips)" for name, n in present.most_common(_NAMES_SHOWN))
     if wanted is None and len(present) > 1:
@@ -75,3 +78,7 @@ def _of_one_speaker(listed: list[Listed], root: Path, wanted: str | None) -> lis
         raise CorpusError(f"{root}: no clip is by {wanted}; {known}")
     chosen = wanted or next(iter(present), None)
     return [entry for name, entry in listed if not chosen or name in (chosen, None, "")]
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower().strip(". ")

@@ -56,9 +56,14 @@ def choose_columns(path: Path, headings: Sequence[str], rows: Table, source: Sou
             raise CorpusError(f"{path}: column {given} is empty, or is that of the recordings")
         texts = [given - 1]
     elif not (texts := sorted(named(TEXT_HEADING), key=lambda n: "normali" in headings[n].lower())):
+        others = [n for n in others if n not in named(_SPEAKER_HEADING)]
         prose = {n: cells[n] for n in others if _is_prose(cells[n], source.choices.language)}
         varied = {n: column for n, column in prose.items() if n not in labels}
-        texts = others if len(others) < 2 else _by_evidence(varied or prose, cells[audio], source)
+        texts = (
+            others
+            if len(others) < 2 and not headings
+            else _by_evidence(varied or prose, cells[audio], source)
+        )
         if others and not texts:
             shown = "; ".join(f"{n + 1} is {next(filter(None, cells[n]))[:30]!r}" for n in others)
             raise CorpusError(
