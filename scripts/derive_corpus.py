@@ -1,8 +1,6 @@
-"""Writes a changed copy of a corpus, for the robustness figures in docs/."""
+"""Writes a deeper or longer copy of a corpus, to try training on a low voice or on many hours."""
 
 import argparse
-import random
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,15 +27,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("copy", type=Path)
-    parser.add_argument("--swap", type=float, default=0, help="the share of transcripts to swap")
     parser.add_argument("--lower", type=float, default=0, help="semitones, with longer formants")
     parser.add_argument("--repeat", type=int, default=1, help="under new ids")
     arguments = parser.parse_args()
     clips = [clip for clip in read_corpus(arguments.corpus.resolve()) if isinstance(clip, Clip)]
-    chosen = random.Random(0).sample(range(len(clips)), round(arguments.swap * len(clips)))
-    texts = [clips[number].text for number in chosen]
-    for place, number in enumerate(chosen):
-        clips[number] = replace(clips[number], text=texts[place - 1])
     (arguments.copy / "wavs").mkdir(parents=True)
     rows = []
     for clip in clips:
@@ -49,7 +42,6 @@ def main() -> None:
             io.write(arguments.copy / "wavs" / f"{name}.wav", [samples], rate)
             rows.append(f"{name}|{clip.text}\n")
     write_text(arguments.copy / "metadata.csv", "".join(rows))
-    write_text(arguments.copy / "swapped.txt", "".join(f"{clips[n].id}\n" for n in sorted(chosen)))
 
 
 if __name__ == "__main__":

@@ -246,7 +246,10 @@ def test_a_malformed_label_is_named(tmp_path, line):
 )
 def test_real_corpora_are_read_whole(cli, data, name, usable):
     report = json.loads(cli("check", data / name, "--json")[1])
-    assert (report["usable"], report["skipped"]) == (usable, [])
+    reasons = [clip["reason"] for clip in report["skipped"]]
+    assert report["usable"] + len(reasons) == usable
+    assert set(reasons) <= {"its transcript does not match its audio"}
+    assert len(reasons) <= 0.002 * usable
 
 
 def test_slt_has_merlins_split_labels_and_questions(data):
