@@ -248,13 +248,16 @@ def test_silent_and_stalled_clients_are_closed_and_a_stop_is_quiet():
 
 
 def test_turns_go_by_work_done_and_the_largest_holder_gives_way():
-    order = []
+    order, released = [], set()
 
     def pieces(name, count, held):
-        for number in range(1, count + 1):
-            order.append(name)
-            sum(range(20_000))
-            yield Piece(b"", held=held * number)
+        try:
+            for number in range(1, count + 1):
+                order.append(name)
+                sum(range(20_000))
+                yield Piece(b"", held=held * number)
+        finally:
+            released.add(name)
 
     async def drain(turns, *arguments):
         return [data async for data in turns.share(pieces(*arguments), 1)]
@@ -270,6 +273,7 @@ def test_turns_go_by_work_done_and_the_largest_holder_gives_way():
 
     short, small, large = asyncio.run(run())
     assert (short, small, large.status) == ([], [], 503)
+    assert released == {"short", "a", "b"}  # though the error, with its traceback, is still held
     assert order[order.index("short") :][:5].count("short") == 3
 
 

@@ -69,12 +69,19 @@ def _streamed_file(chunks: Iterable[Samples], rate: int, kind: str) -> Iterator[
 
 
 def _whole_file(chunks: Iterable[Samples], rate: int, kind: str) -> Iterator[Piece]:
-    """Many readers need the length in FLAC's header, which is written last."""
-    buffer = io.BytesIO()
+    """Many readers need the length in FLAC's header, which is written last.
+
+    An encoder takes half a megabyte, so it is opened only once all the samples are there.
+    """
+    sound, buffer, held = deque[bytes](), io.BytesIO(), 0
+    for chunk in chunks:
+        sound.append(pcm16(chunk))
+        held += len(sound[-1])
+        yield Piece(b"", held=held)
     with soundfile.SoundFile(buffer, "w", rate, 1, **_CODECS[kind]) as file:
-        for chunk in chunks:
-            file.write(chunk)
-            yield Piece(b"", held=buffer.tell())
+        while sound:
+            file.write(np.frombuffer(sound.popleft(), "<i2"))
+            yield Piece(b"", held=held)
     size = buffer.seek(0, io.SEEK_END)
     buffer.seek(0)
     while data := buffer.read(_SLICE):

@@ -31,7 +31,7 @@ class Limits:
     send_s: float = 300.0
     """How long a client may take to accept one piece of audio."""
     whole_audio_s: float = 1200.0
-    held_bytes: int = 96 * 2**20
+    held_bytes: int = 64 * 2**20
     """For the answers that are not streamed: each one's length, and all of them together."""
 
     @property

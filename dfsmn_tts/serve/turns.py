@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Iterator
+from bisect import bisect_left
+from collections.abc import AsyncGenerator, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,9 +12,10 @@ from dfsmn_tts.serve.limits import Refusal
 
 _URGENT_S = 0.5  # of audio left with the listener
 _S_A_CHARACTER = 1e-7  # of work, so that of those that have had none, the shortest goes first
-_CROWD = 8
-# In frames: alone, and in a crowd, where a chunk must last until the next turn, and many are held.
-_FIRST_CHUNKS, _LATER_CHUNKS = (60, 130), (1024, 300)
+_CROWDS = (8, 128)
+# In frames, up to each crowd and beyond. In the first, a chunk must last until the next turn.
+# In the second, memory comes first: a request keeps the working arrays of its last chunk.
+_FIRST_CHUNKS, _LATER_CHUNKS = (60, 130, 80), (1024, 300, 80)
 
 
 class Piece(NamedTuple):
@@ -31,6 +33,7 @@ class _Job:
     runs_dry: float = float("inf")
     """When a player that started at the first byte will."""
     held: int = 0
+    is_working: bool = False
     is_evicted: bool = False
     task: "asyncio.Task[object] | None" = field(default_factory=asyncio.current_task)
 
@@ -46,12 +49,16 @@ class Turns:
 
     @property
     def is_crowded(self) -> bool:
-        return len(self._jobs) > _CROWD
+        return self._crowding > 0
+
+    @property
+    def _crowding(self) -> int:
+        return bisect_left(_CROWDS, len(self._jobs))
 
     def chunk_sizes(self) -> Iterator[int]:
-        yield _FIRST_CHUNKS[self.is_crowded]
+        yield _FIRST_CHUNKS[self._crowding]
         while True:
-            yield _LATER_CHUNKS[self.is_crowded]
+            yield _LATER_CHUNKS[self._crowding]
 
     async def share(self, pieces: Iterator[Piece], characters: int) -> AsyncGenerator[bytes, None]:
         """Makes each piece in its turn. Close it when it is left early."""
@@ -70,6 +77,7 @@ class Turns:
         finally:
             self._jobs.remove(job)
             self._waiting.pop(job, None)
+            self._release(job)
 
     async def _in_turn(self, job: _Job) -> Piece | None:
         loop = asyncio.get_running_loop()
@@ -100,17 +108,25 @@ class Turns:
 
         def finish(done: "asyncio.Future[Piece | None]") -> None:
             self._idle += 1
+            job.is_working = False
+            self._release(job)
             error = done.exception()
             if not made.done():
                 made.set_exception(error) if error else made.set_result(done.result())
             self._give_turns()
 
+        job.is_working = True
         asyncio.get_running_loop().run_in_executor(self._workers, work).add_done_callback(finish)
+
+    def _release(self, job: _Job) -> None:
+        """At once: an error's traceback would keep its audio until the garbage is collected."""
+        if job not in self._jobs and not job.is_working and isinstance(job.pieces, Generator):
+            job.pieces.close()
 
     def _evict_if_full(self) -> None:
         """The largest goes, so that no crowd can keep a short answer out."""
-        holders = [job for job in self._jobs if not job.is_evicted]
-        if sum(job.held for job in holders) > self._most_held:
+        holders = [job for job in self._jobs if job.held and not job.is_evicted]
+        if len(holders) > 1 and sum(job.held for job in holders) > self._most_held:
             largest = max(holders, key=lambda job: job.held)
             largest.is_evicted = True
             if largest.task:
