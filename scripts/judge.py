@@ -13,8 +13,9 @@ from dfsmn_tts import Voice
 from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.clip import Clip
 from dfsmn_tts.corpus.layouts import read_corpus
-from dfsmn_tts.evaluation.judges import HEADINGS, Judges
+from dfsmn_tts.evaluation.judges import HEADINGS, Judges, Verdict
 from dfsmn_tts.evaluation.tables import markdown
+from dfsmn_tts.text import load_front_end
 
 Sound = tuple[io.Samples, int]
 
@@ -49,6 +50,22 @@ def _cases(arguments: argparse.Namespace) -> list[tuple[str, str, str]]:
     return [(f"{len(chosen)} sentences", text, text) for text in chosen]
 
 
+def _allowing_homophones(verdict: Verdict) -> Verdict:
+    """Nothing tells "C" from "see" when it is said alone."""
+    front_end = load_front_end("en")
+
+    def sounds(text: str) -> list[str]:
+        words = front_end.read(f"{text.capitalize()}.", 0)
+        return [phone for word in words for token in word.tokens for phone in token.phones]
+
+    return Verdict(
+        [
+            clip._replace(heard=clip.meant) if sounds(clip.heard) == sounds(clip.meant) else clip
+            for clip in verdict.clips
+        ]
+    )
+
+
 def _last_clips(corpus: Path, count: int) -> list[Clip]:
     clips = (entry for entry in read_corpus(corpus) if isinstance(entry, Clip))
     return sorted(clips, key=lambda clip: clip.id)[-count:]
@@ -73,6 +90,8 @@ def main() -> None:
         for system, sounds in _systems(arguments, [text for _, text, _ in cases], Path(folder)):
             for name, own in groupby(zip(cases, sounds, strict=True), lambda pair: pair[0][0]):
                 verdict = judges.judge((words, *sound) for (_, _, words), sound in own)
+                if arguments.stress:
+                    verdict = _allowing_homophones(verdict)
                 rows.append([system, name, *verdict.cells()])
     for corpus in arguments.recordings:
         clips = _last_clips(corpus, len(cases))

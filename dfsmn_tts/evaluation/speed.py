@@ -33,6 +33,10 @@ def median_wait_ms(start: Callable[[Item], object], items: Sequence[Item]) -> fl
 
 
 def processor() -> str:
-    listing = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
-    return found[1] if found else platform.processor() or platform.machine()
+    """Its name, and the features that speed depends on."""
+    path = Path("/proc/cpuinfo")
+    listing = path.read_text() if path.exists() else ""
+    found = re.search(r"model name\s*: (.*)", listing)
+    name = found[1] if found else platform.processor() or platform.machine()
+    features = set(re.findall(r"\b(?:avx2|avx512f|avx\w*vnni|a\w+_bf16|asimddp)\b", listing))
+    return f"{name} ({', '.join(sorted(features))})" if features else name
