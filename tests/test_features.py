@@ -56,6 +56,7 @@ def test_positions_skip_empty_states_and_fill_the_last_step():
     )
     assert phones.tolist() == [0, 0, 2, 2, 2, 2]
     assert positions[:, :3].argmax(axis=1).tolist() == [0, 2, 0, 0, 1, 1]
+    np.testing.assert_allclose(positions[:5, 3], [1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 2])
     np.testing.assert_allclose(positions[:5, 4], [1 / 4, 3 / 4, 1 / 6, 3 / 6, 5 / 6])
 
 
