@@ -108,6 +108,12 @@ def test_live_text_reads_like_whole_text(english, sentences, random):
     assert live == [word_fields(word) for word in english.words(text)]
 
 
+def test_markup_that_arrives_a_character_at_a_time_is_not_read(english):
+    live = english.words(iter("Now stop. ~~Old~~ new way."), eager=True)
+    pieces = english.words(["Now stop. ~~Old", "~~ new way."], eager=True)
+    assert [w.text for w in live] == [w.text for w in pieces] == ["Now", "stop", "new", "way"]
+
+
 def test_the_window_does_not_show_in_a_long_text(english):
     text = " ".join(text for text, _ in CASES) * 2
     assert [word_fields(w) for w in english.words(text)] == [

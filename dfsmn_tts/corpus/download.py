@@ -30,6 +30,8 @@ def download(url: str, sha256: str, target: Path) -> None:
         if found != sha256:
             raise CorpusError(f"{url}: its SHA-256 is {found}, not {sha256}")
         with tarfile.open(archive) as tar:
-            tar.extractall(unpacked, filter="data")
+            # Debian 12's Python has no filters. There, the verified hash is the safeguard.
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)
+            tar.extractall(unpacked)
         contents = list(unpacked.iterdir())
         (contents[0] if len(contents) == 1 else unpacked).rename(target)

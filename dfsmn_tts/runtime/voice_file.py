@@ -19,7 +19,7 @@ _MAX_BYTES, _MAX_MANIFEST_BYTES = 2**30, 2**24
 _MAX_PACKING = 20  # weights hardly compress at all
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError),
-    *(ValueError, KeyError, TypeError, AttributeError),
+    *(msgspec.DecodeError, ValueError, KeyError, TypeError, AttributeError),
 )
 
 

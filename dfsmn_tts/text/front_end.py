@@ -153,7 +153,8 @@ class FrontEnd(ABC):
             words = yield from self._early_words(window, start, offset)
             settled = self._settled(window, words, eager)
             if settled < len(words):
-                start = words[settled].start
+                # The next word may yet turn out to be inside markup, so its opening is read again.
+                start = max(start, len(window[: words[settled].start].rstrip("~<[【")))
             elif words:
                 start = words[-1].end
             elif len(window) - start > _MAX_WINDOW:
@@ -200,7 +201,10 @@ class FrontEnd(ABC):
             if word and _ends_phrase(word):
                 is_apart = following and following.start > word.end + 1  # not as in 0,5
                 next_is_whole = following and is_apart and _WHOLE_WORD.match(window, following.end)
-                if next_is_whole or self._surely_ends_phrase(window, word):
+                may_be_no_aside = following and window[following.start - 1] in "(["  # as in a link
+                if (next_is_whole and not may_be_no_aside) or self._surely_ends_phrase(
+                    window, word
+                ):
                     count = max(count, number)
         return count
 
