@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, repeat
 
 import numpy as np
@@ -18,12 +19,15 @@ _FIRST_CHUNK, _CHUNK = 40, 200  # in frames; a stop waits for the one that is be
 _CAPITAL_SEMITONES = 4
 _CAPITAL = {"en": "capital", "zh": "大写"}
 _KEY_NAMES = {"kp": "keypad", "prior": "page up", "next": "page down", "num": "number"}
+_WARM_UP = "Zorblat read 😀."  # loads what the first odd word, homograph or emoji would wait for
 _TONE_HZ, _TONE_S, _TONE_LEVEL = 1000, 0.04, 0.1
 
 
 class ScreenReader:
     def __init__(self, voices: Mapping[str, OfferedVoice]) -> None:
         self._voices = voices
+        with suppress(TextError):
+            list(self.speak("SPEAK", _WARM_UP, {}))
 
     def speak(self, kind: str, text: str, options: Mapping[str, str]) -> Iterator[Audio]:
         """`kind` is the module's command, and `options` are its settings so far."""

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from dfsmn_tts.serve.limits import Refusal
 
 _URGENT_S = 0.5  # of audio left with the listener
-_S_A_CHARACTER = 1e-7  # of work, so that of those that have had none, the shortest goes first
+# As seconds of work. Of those that have had none, the shorter goes first, unless it is much newer.
+_S_A_CHARACTER, _S_A_SECOND = 1e-7, 1e-4
 _CROWDS = (8, 128)
 # In frames, up to each crowd and beyond. In the first, a chunk must last until the next turn.
 # In the second, memory comes first: a request keeps the working arrays of its last chunk.
@@ -62,7 +63,8 @@ class Turns:
 
     async def share(self, pieces: Iterator[Piece], characters: int) -> AsyncGenerator[bytes, None]:
         """Makes each piece in its turn. Close it when it is left early."""
-        self._jobs.add(job := _Job(pieces, characters * _S_A_CHARACTER))
+        job = _Job(pieces, characters * _S_A_CHARACTER + time.monotonic() * _S_A_SECOND)
+        self._jobs.add(job)
         try:
             while piece := await self._in_turn(job):
                 job.held = piece.held
