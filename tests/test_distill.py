@@ -8,12 +8,14 @@ from dfsmn_tts.corpus.checks import survey
 from dfsmn_tts.corpus.layouts import read_corpus
 from dfsmn_tts.corpus.pitch_file import read_pitch
 from dfsmn_tts.corpus.teacher import kokoro
-from dfsmn_tts.corpus.teacher.notation import english_notation
+from dfsmn_tts.corpus.teacher.notation import notation
 from dfsmn_tts.errors import CorpusError
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.en.phones import PHONE_CLASSES, VOWELS
+from dfsmn_tts.text.words import Syllable, Token
+from dfsmn_tts.text.zh import pinyin
 
-SYMBOLS = " ,.?!ˈˌɐɑæʌɔəɛɜɪʊAIOWYTiubʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ"
+SYMBOLS = " ,.?!ˈˌɐɑæʌɔəɛɜɪʊAIOWYTiubʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ→↗↓↘aoɤɻ"
 # With Kokoro's inputs and outputs: a 200 Hz tone, 75 ms for each symbol.
 STAND_IN = """
 <ir_version: 8, opset_import: ["" : 17]>
@@ -49,7 +51,7 @@ def distill(cli, tmp_path):
     onnx.save(model, teacher / "onnx" / "model.onnx")
     vocabulary = {symbol: number for number, symbol in enumerate(SYMBOLS, 1)}
     (teacher / "tokenizer.json").write_text(json.dumps({"model": {"vocab": vocabulary}}))
-    for name in ("ann", "bo"):
+    for name in ("ann", "bo", "zhu"):
         np.zeros((510, 256), np.float32).tofile(teacher / "voices" / f"{name}.bin")
 
     def run(text, voice="ann"):
@@ -61,7 +63,7 @@ def distill(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "notation"),
+    ("text", "sounds"),
     [
         ("Is it a letter?", "ɪz ɪt ɐ lˈɛTəɹ?"),
         ("Go to the party, to eat!", "ɡˈO tə ðə pˈɑɹTi, tʊ ˈit!"),
@@ -69,14 +71,42 @@ def distill(cli, tmp_path):
         ("B, A.", "bˈi, ˈA."),
     ],
 )
-def test_the_teacher_is_given_our_phones_in_its_notation(english, text, notation):
-    assert english_notation(english.transcript(text, None, set())) == notation
+def test_the_teacher_is_given_our_phones_in_its_notation(english, text, sounds):
+    assert notation(english.transcript(text, None, set()), "en") == sounds
+
+
+@pytest.mark.parametrize(
+    ("text", "sounds"),
+    [
+        ("你好吗？", "ni↗xau↓ ma?"),
+        ("一点儿", "i↘tjɛ↓nɚ."),
+        ("二月，广播", "ɚ↘ɥe↘, kwa↓ŋpwo→."),
+        ("桌子", "ꭧwo→ʦɨ."),
+    ],
+)
+def test_the_teacher_is_given_our_pinyin_with_its_sandhi(text, sounds):
+    assert notation(load_front_end("zh").transcript(text, None, set()), "zh") == sounds
+
+
+def test_every_initial_and_final_has_symbols_of_its_own():
+    def spell(phone):
+        return notation([Token("", ((Syllable((phone,), 0),),))], "zh")
+
+    # The initial tells the two apical vowels apart.
+    assert len(set(map(spell, pinyin.PHONE_CLASSES))) == len(pinyin.PHONE_CLASSES) - 1
+
+
+def test_a_mandarin_teacher_reads_mandarin(distill, tmp_path):
+    status, printed, _ = distill("有3个人。", "zhu")
+    assert status == 0
+    assert "--lang zh" in printed
+    assert len(survey(read_corpus(tmp_path / "out"), load_front_end("zh")).usable) == 1
 
 
 def test_every_phone_has_a_symbol(english):
     for stress in "012":
         phones = " ".join(p + stress if p in VOWELS else p for p in PHONE_CLASSES)
-        assert set(english_notation(english.from_phones("x", phones, "arpabet"))) <= set(SYMBOLS)
+        assert set(notation(english.from_phones("x", phones, "arpabet"), "en")) <= set(SYMBOLS)
 
 
 def test_the_corpus_is_an_ordinary_one_with_its_f0_beside_it(distill, tmp_path):

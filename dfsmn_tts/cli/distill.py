@@ -11,8 +11,8 @@ from dfsmn_tts.errors import ConfigError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(extra="train")
     add = parser.add_argument
-    add("--teacher-voice", required=True, metavar="NAME", help="such as af_heart")
-    add("--text", type=Path, required=True, metavar="FILE", help="English, a sentence to a line")
+    add("--teacher-voice", required=True, metavar="NAME", help="such as af_heart or zf_xiaoxiao")
+    add("--text", type=Path, required=True, metavar="FILE", help="a sentence to a line")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--teacher", type=Path, metavar="DIR", help="a copy of the model (default: from the hub)")
     add("--jobs", type=int, default=usable_cores(), metavar="N", help="default: all cores")
@@ -20,9 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from dfsmn_tts.corpus.teacher.distill import distill
+    from dfsmn_tts.corpus.teacher.kokoro import language_of
 
     if arguments.jobs < 1:
         raise ConfigError("--jobs must be at least 1")
     out = arguments.out
     distill(arguments.teacher_voice, arguments.text, out, arguments.teacher, arguments.jobs)
-    print(f"Train on it: dfsmn-tts train {shlex.quote(str(out))} --out my_voice")
+    corpus = f"{shlex.quote(str(out))} --lang {language_of(arguments.teacher_voice)}"
+    print(f"Train on it: dfsmn-tts train {corpus} --out my_voice")

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.pitch_file import pitch_file, write_pitch
 from dfsmn_tts.corpus.teacher.kokoro import F0_FRAMES_PER_S, SAMPLE_RATE, Kokoro
-from dfsmn_tts.corpus.teacher.notation import english_notation
+from dfsmn_tts.corpus.teacher.notation import notation
 from dfsmn_tts.errors import CorpusError, TextError
 from dfsmn_tts.files import read_text, write_text
 from dfsmn_tts.text import load_front_end
@@ -73,13 +73,13 @@ def _refuse_another_corpus(out: Path, notice: str) -> None:
 
 
 def _lines(text: str, source: Path, teacher: Kokoro) -> Iterator[Line]:
-    front_end = load_front_end("en")
+    front_end = load_front_end(teacher.language)
     for number, typed in enumerate(text.splitlines(), 1):
         line = " ".join(typed.replace("|", " ").split())  # a bar would start another column
         try:
-            notation = english_notation(front_end.transcript(line, None, set()))
-            teacher.check(notation)
+            sounds = notation(front_end.transcript(line, None, set()), teacher.language)
+            teacher.check(sounds)
         except TextError as error:
             raise TextError(f"{source}, line {number}: {error}") from None
-        if notation:
-            yield Line(hashlib.sha256(notation.encode()).hexdigest()[:12], line, notation)
+        if sounds:
+            yield Line(hashlib.sha256(sounds.encode()).hexdigest()[:12], line, sounds)

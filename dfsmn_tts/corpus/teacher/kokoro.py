@@ -24,11 +24,17 @@ class Reading(NamedTuple):
     """As the teacher's vocoder was given it. It falls towards zero where there is no voice."""
 
 
+def language_of(voice: str) -> str:
+    """A voice's name starts with a letter for its language. All but Mandarin's read English."""
+    return "zh" if voice.startswith("z") else "en"
+
+
 class Kokoro:
     """Safe to share between threads."""
 
     def __init__(self, voice: str, folder: Path | None = None) -> None:
         """`folder` holds a copy of the repository. Without one, the files come from the hub."""
+        self.language = language_of(voice)
         styles = np.fromfile(_find(f"voices/{voice}.bin", folder), np.float32)
         self._styles = styles.reshape(-1, 1, _STYLE_SIZE)  # one for each length of text
         tokenizer = json.loads(_find("tokenizer.json", folder).read_bytes())

@@ -8,51 +8,39 @@ import calendar
 import random
 import re
 import string
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+from coverage_of_sounds import Coverage
 
 from dfsmn_tts.files import ASSETS, read_text
 from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.words import Break
 
-HERE = Path(__file__).parent
+HERE, FRONT_END = Path(__file__).parent, load_front_end("en")
 PROMPTS, BOOK_SENTENCES, NUMBERS, WORDS, WORD_LISTS, SPELLINGS = 850, 420, 110, 110, 90, 25
 
 
 def book_sentences(path: Path) -> Iterator[str]:
     """Those of the story itself whose words are all in the dictionary."""
     body = re.split(r"\*\*\* ?(?:START|END) OF.*", read_text(path))
-    text, front_end = max(body, key=len), load_front_end("en")
-    words = []
-    for word in front_end.words(text):
+    text, words = max(body, key=len), []
+    for word in FRONT_END.words(text):
         words.append(word)
         if Break.SENTENCE in word.tokens[-1].break_after:
             closing = re.match(r"[.?!]", text[word.end :])
             sentence = " ".join(re.sub(r"[“”\"_]", "", text[words[0].start : word.end]).split())
-            is_known = all(front_end.is_known(token) for each in words for token in each.tokens)
+            is_known = all(FRONT_END.is_known(token) for each in words for token in each.tokens)
             if closing and is_known and len(words) <= 45 and not re.search(r"[A-Z]{3}", sentence):
                 yield sentence + closing[0]
             words = []
 
 
-def richest(sentences: list[str], count: int, covered: Counter[tuple[str, str]]) -> list[str]:
-    """Chooses greedily for the pairs of phones that are still rare, and adds to `covered`."""
-    front_end, pairs = load_front_end("en"), {}
-    for sentence in sentences:
-        phones = [p for word in front_end.words(sentence) for t in word.tokens for p in t.phones]
-        pairs[sentence] = list(zip(["", *phones], [*phones, ""], strict=True))
-
-    def gain_for_its_length(sentence: str) -> float:
-        gain = sum((1 + covered[pair]) ** -0.5 for pair in dict.fromkeys(pairs[sentence]))
-        return gain / (len(pairs[sentence]) + 15)  # the silences cost as much as 15 phones
-
-    chosen: list[str] = []
-    while pairs and len(chosen) < count:
-        for sentence in sorted(pairs, key=gain_for_its_length)[-10:]:
-            covered.update(pairs.pop(sentence))
-            chosen.append(sentence)
-    return chosen
+def phone_pairs(sentence: str) -> list[tuple[str, str]]:
+    phones = [
+        phone for token in FRONT_END.transcript(sentence, None, set()) for phone in token.phones
+    ]
+    return list(zip(["", *phones], [*phones, ""], strict=True))
 
 
 def number_sentence(draw: random.Random) -> str:
@@ -79,25 +67,25 @@ def number_sentence(draw: random.Random) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("book", type=Path, help="a novel from Project Gutenberg, as plain text")
-    draw, covered = random.Random(0), Counter[tuple[str, str]]()
+    draw, coverage = random.Random(0), Coverage(phone_pairs, silence=15)
     prompts = [line.strip() for line in read_text(ASSETS / "en" / "prompts.txt").splitlines()]
     novel = list(book_sentences(parser.parse_args().book))
     entries = re.findall(r"(?m)^([a-z]{3,12})\s", read_text(ASSETS / "en" / "lexicon.txt"))
     known = set(entries)
     # Most of the dictionary is surnames. A word that takes these endings is an ordinary one.
     ordinary = [w for w in entries if any(w + end in known for end in ("ing", "ly", "ed"))]
-    lines = read_text(HERE / "conversation.txt").splitlines()
+    lines = read_text(HERE / "conversation_en.txt").splitlines()
     lines += [prompt for prompt in prompts if prompt.endswith(("?", "!"))]
-    lines += richest(prompts, PROMPTS, covered)
+    lines += coverage.richest(prompts, PROMPTS)
     lines += draw.sample([s for s in novel if s.endswith(("?", "!")) and len(s) < 90], 100)
     lines += draw.sample([s for s in novel if len(s) > 150], 30)
-    lines += richest(novel, BOOK_SENTENCES, covered)
+    lines += coverage.richest(novel, BOOK_SENTENCES)
     lines += [number_sentence(draw) for _ in range(NUMBERS)]
     lines += [f"{word.capitalize()}." for word in draw.sample(ordinary, WORDS)]
     lists = [draw.sample(ordinary, 7) for _ in range(20 * WORD_LISTS)]
     phrases = ["The {} {} will {} a {} {}, and {} to {}.".format(*words) for words in lists[::2]]
     phrases += ["{} {} of {}, {}, or {} {} in {}.".format(*words) for words in lists[1::2]]
-    lines += richest(phrases, WORD_LISTS, covered)
+    lines += coverage.richest(phrases, WORD_LISTS)
     lines += [f"{letter}." for letter in string.ascii_uppercase]
     lines += [", ".join(draw.sample(string.ascii_uppercase, 4)) + "." for _ in range(SPELLINGS)]
     lines = list(dict.fromkeys(filter(None, lines)))
