@@ -146,6 +146,15 @@ def test_the_tracker_follows_the_pitch_that_was_spoken(slt, semitones):
     assert np.mean(errors > 0.2) < 0.02
 
 
+def test_voicing_does_not_flicker_in_a_room_or_in_a_weak_stretch():
+    noise, times_s = np.random.default_rng(0).standard_normal(48000), np.arange(48000) / 16000
+    is_spoken = (times_s > 1) & (times_s < 2)
+    buzz = (times_s * 200 % 1 - 0.5) * (np.abs(times_s - 1.5) > 0.025) * is_spoken
+    found = pitch.track(buzz + 0.01 * noise, 16000, (100, 400), times_s[::80])
+    assert found[is_spoken[::80]].all()
+    assert np.count_nonzero(np.diff(found > 0)) <= 6
+
+
 def test_digital_silence_has_no_pitch():
     assert not world.find_f0(np.zeros(4000), SPEC, (80, 400), "viterbi").any()
 

@@ -14,6 +14,7 @@ _CANDIDATES_PER_OCTAVE = 48
 _SUBHARMONIC_COST = 0.06  # for each octave down, since twice the period correlates as well
 _JUMP_COST = 3.0  # for each octave between steps
 _VOICED_CORRELATION = 0.05  # lenient: WORLD's D4C then overrules the noisy frames
+_VOICING_SWITCH_COST = 0.6  # so that neither a room's hum nor one weak step makes it flicker
 _QUIET = 10**-4.5  # of the loudest step's power
 _FASTEST_OCTAVES_PER_S = 16
 
@@ -31,8 +32,14 @@ def track(samples: NDArray, rate: int, f0_range: tuple[float, float], times_s: N
     path = best_path(merits, _JUMP_COST * np.abs(octaves[:, None] - octaves))
     steps = np.arange(len(path))
     steps_s = steps * _STEP / _RATE
-    is_voiced = np.interp(times_s, steps_s, correlations[steps, path]) > _VOICED_CORRELATION
+    is_voiced = np.interp(times_s, steps_s, _voicing(correlations[steps, path])) >= 0.5
     return np.where(is_voiced, 2 ** np.interp(times_s, steps_s, octaves[path]), 0)
+
+
+def _voicing(correlations: NDArray) -> NDArray[np.intp]:
+    """1 in the stretches that repeat well enough on the whole, and 0 between them."""
+    merits = np.column_stack([np.full_like(correlations, _VOICED_CORRELATION), correlations])
+    return best_path(merits, _VOICING_SWITCH_COST * (1 - np.eye(2)))
 
 
 def _correlations(samples: NDArray, candidates_hz: NDArray) -> NDArray:

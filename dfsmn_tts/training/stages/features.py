@@ -83,7 +83,7 @@ def _speaker_f0_range(experiment: Experiment, clips: list[ClipRecord], rate: int
 
 STAGE: Stage = Stage(
     "features",
-    version=2,
+    version=3,
     run=extract_features,
     reads=lambda experiment: [experiment.config.features, experiment.clips_file],
     writes=lambda experiment: [experiment.features_file],
