@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stages = "0 corpus, 1 text, 2 features, 3 align, 4 train, 5 export, 6 synthesize, 7 evaluate"
     parser.add_argument("--stage", type=int, default=0, metavar="N", help=f"start at: {stages}")
     parser.add_argument("--stop-stage", type=int, default=7, metavar="N", help="stop after")
-    start = "a voice or a checkpoint to adapt, or bundled (the default), or none"
+    start = "a voice or a checkpoint to adapt, or bundled (the nearest; the default), or none"
     parser.add_argument("--from", dest="start_from", metavar="VOICE", help=start)
 
 

@@ -25,8 +25,15 @@ def find_voice(voice: StrPath | None) -> Path:
     return path
 
 
+def name_of(path: Path) -> str:
+    return f"the bundled voice {path.stem}" if path in BUNDLED.values() else str(path)
+
+
+def voices_of(tag: str) -> list[Path]:
+    return [path for path in BUNDLED.values() if path.parent.name == tag]
+
+
 def default_voice_of(language: str) -> Path:
-    tag = language_tag(language)
-    if found := [path for path in BUNDLED.values() if path.parent.name == tag]:
+    if found := voices_of(tag := language_tag(language)):
         return found[0]
     raise VoiceError(f"no bundled voice speaks {tag}; train one, and give it with --voice")

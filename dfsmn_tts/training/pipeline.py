@@ -27,7 +27,7 @@ from dfsmn_tts.training.stages import (
     train,
 )
 from dfsmn_tts.training.stages.stage import Stage
-from dfsmn_tts.training.starting_point import is_checkpoint, starting_point
+from dfsmn_tts.training.starting_point import first_starting_voice
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def run(experiment: Experiment, first: int = 0, last: int = len(STAGES) - 1) -> 
         from dfsmn_tts.training.networks import check_model
 
         check_model(experiment.config)
-    if (start := starting_point(experiment.config)) and not is_checkpoint(start):
+    if start := first_starting_voice(experiment.config):
         VoiceFile.read(start)
     with distributed.process_group():
         if distributed.rank() == 0:

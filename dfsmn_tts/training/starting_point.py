@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from dfsmn_tts.runtime.catalogue import find_voice
+from dfsmn_tts.runtime.catalogue import find_voice, voices_of
+from dfsmn_tts.runtime.manifest import PulseNoiseSettings, TextInputs
 from dfsmn_tts.runtime.voice_file import VoiceFile, damaged
 from dfsmn_tts.text import language_tag
 from dfsmn_tts.training.config import Config, ModelConfig
@@ -13,28 +14,48 @@ from dfsmn_tts.training.config import Config, ModelConfig
 _EPOCHS, _ADAPTING_EPOCHS = 30, 2
 
 
-def starting_point(config: Config) -> Path | None:
-    """What `train.start_from` comes to. `auto` is the default voice, if the model is its model."""
-    setting, default = config.train.start_from or "none", find_voice(None)
+def possible_starts(config: Config) -> list[Path]:
+    """What `train.start_from` comes to, before the speaker's pitch is known.
+
+    `auto` is as `bundled`, if the model is the bundled voices' model.
+    """
+    setting = config.train.start_from or "none"
     if setting == "none":
-        return None
-    if setting != "auto":
-        return default if setting == "bundled" else find_voice(setting)
-    manifest = VoiceFile.read(default).manifest
-    theirs = _shape(manifest.training.model), manifest.positions.states, None
+        return []
+    if setting not in ("auto", "bundled"):
+        return [find_voice(setting)]
+    own = voices_of(language_tag(config.corpus.language)) or voices_of("en")
+    manifests = {path: VoiceFile.read(path).manifest for path in own}
+    whole = [path for path in own if isinstance(manifests[path].vocoder, PulseNoiseSettings)]
+    first = manifests[whole[0]]
+    theirs = _shape(first.training.model), first.positions.states, None
     ours = _shape(msgspec.to_builtins(config.model)), config.align.states, config.lookahead_ms
-    return default if theirs == ours and config.align.labels is None else None
+    fits = theirs == ours and config.align.labels is None
+    return whole if fits or setting == "bundled" else []
+
+
+def starting_point(config: Config, log_f0: float) -> Path | None:
+    """Of the possible starts, the nearest in pitch."""
+
+    def distance(path: Path) -> float:
+        return abs(VoiceFile.read(path).manifest.speaker.log_f0 - log_f0)
+
+    paths = possible_starts(config)
+    return min(paths, key=distance) if len(paths) > 1 else next(iter(paths), None)
 
 
 def is_checkpoint(path: Path) -> bool:
     return path.suffix in (".ckpt", ".pt")
 
 
+def first_starting_voice(config: Config) -> Path | None:
+    """It stands for all the possible starts, which differ only in their speaker."""
+    return next((path for path in possible_starts(config) if not is_checkpoint(path)), None)
+
+
 def with_model_of_starting_voice(config: Config) -> Config:
     """A voice that is named may be of another size or kind than today's default."""
-    if config.train.start_from == "auto" or not (path := starting_point(config)):
-        return config
-    if is_checkpoint(path):
+    if config.train.start_from == "auto" or not (path := first_starting_voice(config)):
         return config
     stored = VoiceFile.read(path).manifest.training
     try:
@@ -45,16 +66,14 @@ def with_model_of_starting_voice(config: Config) -> Config:
     return replace(config, model=model, lookahead_ms=lookahead_ms)
 
 
-def acoustic_epochs(config: Config) -> int:
-    """A voice that can read the language needs little before it goes on through the vocoder."""
+def acoustic_epochs(config: Config, text: TextInputs | None) -> int:
+    """A voice that can read those inputs needs little before it goes on through the vocoder."""
     if config.train.epochs:
         return config.train.epochs
-    start = starting_point(config)
-    if not start or is_checkpoint(start) or not config.vocoder.is_used:
+    if not (start := first_starting_voice(config)) or not config.vocoder.is_used:
         return _EPOCHS
-    text = VoiceFile.read(start).manifest.text
-    is_same = text and text.language == language_tag(config.corpus.language)
-    return _ADAPTING_EPOCHS if is_same else _EPOCHS
+    theirs = VoiceFile.read(start).manifest.text
+    return _ADAPTING_EPOCHS if theirs and text and theirs.layout == text.layout else _EPOCHS
 
 
 def _shape(settings: object) -> object:

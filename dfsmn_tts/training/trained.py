@@ -10,6 +10,7 @@ from dfsmn_tts.audio.parameters import LOG_F0, with_latent
 from dfsmn_tts.audio.pulse_noise import EnvelopeLayout
 from dfsmn_tts.models import AcousticModel
 from dfsmn_tts.models.vocoder.envelopes import EnvelopeNetwork
+from dfsmn_tts.runtime.catalogue import name_of
 from dfsmn_tts.training.acoustic import adaptation
 from dfsmn_tts.training.checkpoints import read_tensors
 from dfsmn_tts.training.config import Config
@@ -45,8 +46,8 @@ def initial_networks(config: Config, examples: Examples) -> Networks:
     mean, std = with_latent(mean, np.zeros(latent)), with_latent(std, np.ones(latent))
     model.set_normalisation(*map(torch.from_numpy, (low, high, mean, std)))
     envelopes = _envelope_network(config, examples, model)
-    if start := starting_point(config):
-        log.info("adapting %s", start)
+    if start := starting_point(config, log_f0 := float(mean[LOG_F0])):
+        log.info("adapting %s to a speaker at %.0f Hz", name_of(start), np.exp(log_f0))
         adaptation.start_from(start, model, envelopes, examples)
     return Networks(model, envelopes)
 

@@ -35,9 +35,8 @@ def fit_acoustics(
     shape = (settings.batch_size, model.frames_per_step)
     share = (distributed.rank(), distributed.size())
     batches = Batches(examples, "train", *shape, settings.seed, share)
-    task = AcousticTask(
-        model, examples.spec, settings, acoustic_epochs(config), batches, checkpoint
-    )
+    epochs = acoustic_epochs(config, examples.text)
+    task = AcousticTask(model, examples.spec, settings, epochs, batches, checkpoint)
     for library in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(library).setLevel(logging.WARNING)
     with warnings.catch_warnings():

@@ -18,7 +18,7 @@ from dfsmn_tts.training.data.examples import Examples
 from dfsmn_tts.training.data.storage import fingerprint
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.stages.stage import Stage
-from dfsmn_tts.training.starting_point import starting_point
+from dfsmn_tts.training.starting_point import possible_starts
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def export_voice(experiment: Experiment) -> None:
             weights=model.acoustic_size(),
             int8=int8,
             minutes=round(examples.minutes(examples.numbers("train")), 1),
-            adapted=starting_point(config) is not None,
+            adapted=bool(possible_starts(config)),
         ),
     )
     try:  # as it will be when it is read

@@ -7,7 +7,7 @@ from dfsmn_tts.training.data.examples import Examples
 from dfsmn_tts.training.data.storage import fingerprint
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.stages.stage import Stage
-from dfsmn_tts.training.starting_point import starting_point
+from dfsmn_tts.training.starting_point import possible_starts
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def train_model(experiment: Experiment) -> None:
 def _acoustic_inputs(experiment: Experiment) -> list[object]:
     config = experiment.config
     settings = [config.model, config.lookahead_ms, config.train, config.vocoder.is_used]
-    return [*settings, experiment.examples_file, starting_point(config)]
+    return [*settings, experiment.examples_file, *(possible_starts(config) or [None])]
 
 
 STAGE: Stage = Stage(
