@@ -2,6 +2,8 @@ import contextlib
 import logging
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -112,3 +114,29 @@ def browse():
         assert all("//127.0.0.1:" in url or url.startswith("data:") for url in requested)
 
     return open_page
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """Starts a server with those options, and gives its port. Its log must stay clean."""
+
+    @contextlib.contextmanager
+    def start(*options):
+        command = [sys.executable, "-m", "dfsmn_tts", "serve", "--port", "0", *options]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as process:
+            try:
+                address = process.stdout.readline()
+                assert "://127.0.0.1:" in address
+                yield int(address.rpartition(":")[2])
+            finally:
+                process.terminate()
+            log = process.stdout.read()
+            assert all(
+                line.startswith(("a request failed: ", "left out ")) for line in log.splitlines()
+            )
+            assert "secret" not in log
+        assert process.returncode == 0
+
+    return start

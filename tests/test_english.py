@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.text import load_front_end
+from dfsmn_tts.text.characters import has_only_plain_letters
 from dfsmn_tts.text.en import dictionary
 from dfsmn_tts.text.en.ipa import from_ipa
 from dfsmn_tts.text.en.letter_to_sound import guess
@@ -253,3 +254,9 @@ def test_a_bad_lexicon_line_is_named(tmp_path, line):
     (tmp_path / "words.txt").write_text(f"fine F AY1 N\n{line}\n", "utf-8")
     with pytest.raises(TextError, match=r"words\.txt, line 2"):
         load_front_end("en", load_lexicon(tmp_path / "words.txt"))
+
+
+@given(st.text(st.characters(max_codepoint=0x2FFF), max_size=12))
+def test_text_with_only_plain_letters_has_nothing_left_out(text):
+    words = load_front_end("en").read(f"So {text}", 0)
+    assert not has_only_plain_letters(text) or all(word.tokens for word in words)

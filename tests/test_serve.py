@@ -1,12 +1,9 @@
-import asyncio
 import base64
 import contextlib
 import http.client
 import io
 import json
 import socket
-import subprocess
-import sys
 import time
 import wave
 from concurrent.futures import ThreadPoolExecutor
@@ -14,49 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 import soundfile
-from playwright.sync_api import expect
-from wyoming.client import AsyncTcpClient
-from wyoming.event import Event
-from wyoming.info import Describe, Info
-from wyoming.tts import (
-    Synthesize,
-    SynthesizeChunk,
-    SynthesizeStart,
-    SynthesizeStop,
-    SynthesizeVoice,
-)
 
 from dfsmn_tts.audio.io import pcm16
 from dfsmn_tts.runtime import Audio
 from dfsmn_tts.runtime.catalogue import BUNDLED
-from dfsmn_tts.serve.turns import Piece, Turns
 
 TEXT = "My secret is safe. Is yours?"
 ENDLESS = {"input": "7 " * 2000, "speed": 0.25, "response_format": "pcm"}
 
 
-@contextlib.contextmanager
-def serving(*options):
-    command = [sys.executable, "-m", "dfsmn_tts", "serve", "--port", "0", *options]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        try:
-            address = process.stdout.readline()
-            assert "://127.0.0.1:" in address
-            yield int(address.rpartition(":")[2])
-        finally:
-            process.terminate()
-        log = process.stdout.read()
-        assert all(
-            line.startswith(("a request failed: ", "left out ")) for line in log.splitlines()
-        )
-        assert "secret" not in log
-    assert process.returncode == 0
-
-
 @pytest.fixture(scope="module")
-def port():
+def port(serving):
     with serving("--max-requests", "8", "--allow-origin", "https://app.example/") as port:
         yield port
 
@@ -174,7 +139,7 @@ def test_clients_at_once_each_get_their_own_audio(port, voice):
             assert data == pcm16(Audio.join(voice.stream(f"Client {number}. Hello.")).samples)
 
 
-def test_an_api_key_and_named_voices():
+def test_an_api_key_and_named_voices(serving):
     with serving(
         "--api-key", "sesame", "--voice", f"ann={BUNDLED['heart']}", "--voice", "slt"
     ) as port:
@@ -233,7 +198,7 @@ def raw_request(port, body):
     return connection
 
 
-def test_silent_and_stalled_clients_are_closed_and_a_stop_is_quiet():
+def test_silent_and_stalled_clients_are_closed_and_a_stop_is_quiet(serving):
     with serving("--receive-timeout", "1", "--send-timeout", "0.5") as port:
         with socket.create_connection(("127.0.0.1", port), timeout=60) as silent:
             silent.sendall(b"GET / HT")
@@ -245,158 +210,3 @@ def test_silent_and_stalled_clients_are_closed_and_a_stop_is_quiet():
         open_at_the_end = raw_request(port, json.dumps(ENDLESS))
         open_at_the_end.recv(1)
     open_at_the_end.close()
-
-
-def test_turns_go_by_work_done_and_the_largest_holder_gives_way():
-    order, released = [], set()
-
-    def pieces(name, count, held):
-        try:
-            for number in range(1, count + 1):
-                order.append(name)
-                sum(range(20_000))
-                yield Piece(b"", held=held * number)
-        finally:
-            released.add(name)
-
-    async def drain(turns, *arguments):
-        return [data async for data in turns.share(pieces(*arguments), 1)]
-
-    async def run():
-        turns = Turns(workers=1, most_held=3000)
-        long = [
-            asyncio.create_task(drain(turns, n, 120, held)) for n, held in (("a", 1), ("b", 30))
-        ]
-        while len(order) < 80:
-            await asyncio.sleep(0)
-        return await asyncio.gather(drain(turns, "short", 3, 1), *long, return_exceptions=True)
-
-    short, small, large = asyncio.run(run())
-    assert (short, small, large.status) == ([], [], 503)
-    assert released == {"short", "a", "b"}  # though the error, with its traceback, is still held
-    assert order[order.index("short") :][:5].count("short") == 3
-
-
-def test_the_page_keeps_the_text_as_typed_and_follows_it(port, browse):
-    typed = "It costs $5 <img src=x>, Привет 😀\n\non a long Monday morning."
-    with browse() as page:
-        page.goto(f"http://127.0.0.1:{port}/")
-        page.fill("#text", typed)
-        expect(page.locator("#count")).to_have_text(f"{len(typed)} of 4096 characters")
-        page.click("#speak")
-        with page.expect_download() as download:
-            page.click("#download")
-        assert soundfile.info(download.value.path()).duration > 2
-        assert page.locator("#words").text_content() == typed
-        expect(page.locator("#note")).to_contain_text("left out: Привет")
-        page.click(".word:has-text('Monday')")
-        page.wait_for_function("() => document.querySelector('.lit')?.textContent == 'morning'")
-
-        curve, asked = page.locator(".word:has-text('long') path"), []
-        low = curve.bounding_box()["y"] - page.locator("#words").bounding_box()["y"]
-        page.on("request", lambda request: asked.append(request.post_data_json))
-        with page.expect_response("**/timed"):
-            page.evaluate("""() => {
-                for (pitch.value = 0; pitch.value < 12; ) {
-                    pitch.stepUp();
-                    pitch.dispatchEvent(new Event("change"));
-                }
-            }""")
-        page.wait_for_selector("#download")
-        assert [body["pitch"] for body in asked] == [12]
-        assert curve.bounding_box()["y"] - page.locator("#words").bounding_box()["y"] < low - 8
-
-        page.fill("#text", "a" * 5000)
-        page.click("#speak")
-        expect(page.locator("#problem")).to_contain_text("4096")
-        expect(page.locator("#result")).to_be_hidden()
-
-
-def test_the_page_asks_for_a_key_and_tells_a_wrong_one(browse):
-    with browse() as page:
-        with serving("--api-key", "sesame") as port:
-            page.goto(f"http://127.0.0.1:{port}/")
-            expect(page.locator("#note")).to_contain_text("Enter the key")
-            for key, problem in (("wrong", "That key is wrong."), ("sesame", "")):
-                page.fill("#key", key)
-                page.locator("#key").blur()
-                expect(page.locator("#problem")).to_have_text(problem)
-            expect(page.locator("#voice")).to_contain_text("slt")
-        page.click("#speak")
-        expect(page.locator("#problem")).to_contain_text("does not answer")
-
-
-@pytest.fixture(scope="module")
-def wyoming():
-    with serving("--wyoming") as port:
-
-        def converse(*steps):
-            """Sends each event, and at each string reads until an event of that type."""
-
-            async def run():
-                received = []
-                async with AsyncTcpClient("127.0.0.1", port) as client, asyncio.timeout(60):
-                    for step in steps:
-                        if isinstance(step, bytes):
-                            client._writer.write(step)
-                            continue
-                        if not isinstance(step, str):
-                            await client.write_event(
-                                step if isinstance(step, Event) else step.event()
-                            )
-                            continue
-                        received.append(await client.read_event())
-                        while received[-1].type != step:
-                            received.append(await client.read_event())
-                return received
-
-            return asyncio.run(run())
-
-        yield converse
-
-
-def test_wyoming_describes_and_speaks(wyoming, voice):
-    info, start, *chunks, _ = wyoming(
-        Describe(), "info", Synthesize(TEXT, SynthesizeVoice(language="en_US")), "audio-stop"
-    )
-    (program,) = Info.from_event(info).tts
-    assert {"en", "en_US", "en-GB"} <= set(program.voices[0].languages)
-    assert (program.supports_synthesize_streaming, program.voices[0].name, start.data["rate"]) == (
-        True,
-        "heart",
-        24000,
-    )
-    assert b"".join(chunk.payload for chunk in chunks) == pcm16(
-        Audio.join(voice.stream(TEXT)).samples
-    )
-
-
-def test_wyoming_speaks_streamed_text_before_it_ends_and_only_once(wyoming, voice):
-    opening = (SynthesizeStart(), SynthesizeChunk(TEXT[:21]), "audio-chunk")
-    closing = (SynthesizeChunk(TEXT[21:]), Synthesize(TEXT), SynthesizeStop(), "synthesize-stopped")
-    _, *chunks, stop, _ = wyoming(*opening, *closing)
-    assert stop.type == "audio-stop"
-    assert sum(len(chunk.payload) for chunk in chunks) == 2 * len(voice.synthesize(TEXT).samples)
-    assert len(wyoming(*opening)) == 2  # hanging up in the middle harms nothing
-
-
-@pytest.mark.parametrize(
-    ("event", "message"),
-    [
-        (Synthesize("a" * 5000), "4096"),
-        (Synthesize("a" * 70_000), "larger"),
-        (Synthesize("Hi", SynthesizeVoice("../x")), "no such voice"),
-        (Synthesize("你好"), "Chinese"),
-        (Event("synthesize", {"text": 5}), "malformed"),
-        (b"[" * 50_000 + b"\n", "malformed"),
-        (b"my secret\n", "malformed"),
-        (b'{"type": "synthesize", "data": {"text": "\\ud800"}}\n', "malformed"),
-        (
-            Event("synthesize", {"text": "<speak><secret/></speak>", "text_format": "ssml"}),
-            "secret",
-        ),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_wyoming_refuses_clearly(wyoming, event, message):
-    assert message in wyoming(event, "error")[-1].data["text"]

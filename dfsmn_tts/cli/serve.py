@@ -7,6 +7,7 @@ import os
 from typing import TYPE_CHECKING
 
 from dfsmn_tts.cli.inputs import add_voices_arguments, port_number
+from dfsmn_tts.cli.startup import loading
 from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.errors import ConfigError, Terminated
 
@@ -41,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     import socket
 
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    api_key, service = _api_key(arguments), _service(arguments)
+    with loading():
+        api_key, service = _api_key(arguments), _service(arguments)
     usual = _WYOMING_PORT if arguments.wyoming else _HTTP_PORT
     port = usual if arguments.port is None else arguments.port
     family, *_, address = socket.getaddrinfo(arguments.host, port, type=socket.SOCK_STREAM)[0]
@@ -60,7 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
             log.info("listening on tcp://%s", where)
             serve_wyoming(service, listener, not arguments.no_zeroconf)
         else:
-            from dfsmn_tts.serve.http import serve_http
+            with loading():
+                from dfsmn_tts.serve.http import serve_http
 
             log.info("listening on http://%s", where)
             origins = [origin.rstrip("/") for origin in arguments.allow_origin]

@@ -2,12 +2,12 @@
 
 import argparse
 import logging
-import os
 import shlex
 import sys
 from pathlib import Path
 
 from dfsmn_tts.cli.inputs import add_voices_arguments
+from dfsmn_tts.cli.startup import loading
 from dfsmn_tts.files import read_text
 
 
@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from dfsmn_tts.serve.speech_dispatcher import Module
-    from dfsmn_tts.serve.voices import offer
+    with loading():
+        from dfsmn_tts.serve.speech_dispatcher import Module
+        from dfsmn_tts.serve.voices import offer
 
     if arguments.config and Path(arguments.config).is_file():
         parser = argparse.ArgumentParser(arguments.config)

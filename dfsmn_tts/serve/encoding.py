@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import lameenc
 import numpy as np
 import soundfile
 
@@ -23,12 +24,7 @@ MEDIA_TYPES = {
     "pcm": "audio/pcm",
 }
 _OPENAI_RATE = 24000  # its raw PCM has no header, so clients assume this
-_CODECS: dict[str, dict[str, object]] = {
-    # A constant rate, since a stream cannot go back to write its length.
-    "mp3": {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": 0.6},
-    "opus": {"format": "OGG", "subtype": "OPUS"},
-    "flac": {"format": "FLAC"},
-}
+_MP3_QUALITY = 7  # LAME's quick one. libsndfile has no such setting, and takes seven times as long
 _SLICE = 3 * 2**15  # bytes of a held answer at a time; base64 takes them in threes
 _LISTS = ("words", "marks", "left_out", "f0_hz")
 
@@ -37,8 +33,8 @@ def encode(chunks: Iterable[Audio], rate: int, kind: str, length: int | None) ->
     """`length` is in samples, where it is known beforehand."""
     new_rate = _OPENAI_RATE if kind in ("pcm", "opus") else rate
     samples = resample_stream((chunk.samples for chunk in chunks), rate, new_rate)
-    if kind in _CODECS:
-        return (_whole_file if kind == "flac" else _streamed_file)(samples, new_rate, kind)
+    if codec := {"mp3": _mp3, "opus": _opus, "flac": _flac}.get(kind):
+        return codec(samples, new_rate)
     header = wav_header(rate) if length is None else wav_header(rate, 2 * length)
     return _plain(samples, new_rate, header if kind == "wav" else b"")
 
@@ -47,6 +43,19 @@ def _plain(chunks: Iterable[Samples], rate: int, header: bytes) -> Iterator[Piec
     for chunk in chunks:
         yield Piece(header + pcm16(chunk), len(chunk) / rate)
         header = b""
+
+
+def _mp3(chunks: Iterable[Samples], rate: int) -> Iterator[Piece]:
+    """At a constant bit rate, since a stream cannot go back to write its length."""
+    encoder = lameenc.Encoder()
+    encoder.set_channels(1)
+    encoder.set_in_sample_rate(rate)
+    encoder.set_out_sample_rate(rate)
+    encoder.set_bit_rate(64 if rate <= _OPENAI_RATE else 128)
+    encoder.set_quality(_MP3_QUALITY)
+    for chunk in chunks:
+        yield Piece(bytes(encoder.encode(pcm16(chunk))), len(chunk) / rate)
+    yield Piece(bytes(encoder.flush()))
 
 
 class _Outlet(io.BytesIO):
@@ -59,16 +68,16 @@ class _Outlet(io.BytesIO):
         return fresh
 
 
-def _streamed_file(chunks: Iterable[Samples], rate: int, kind: str) -> Iterator[Piece]:
+def _opus(chunks: Iterable[Samples], rate: int) -> Iterator[Piece]:
     outlet = _Outlet()
-    with soundfile.SoundFile(outlet, "w", rate, 1, **_CODECS[kind]) as file:
+    with soundfile.SoundFile(outlet, "w", rate, 1, "OPUS", format="OGG") as file:
         for chunk in chunks:
             file.write(chunk)
             yield Piece(outlet.drain(), len(chunk) / rate)
     yield Piece(outlet.drain())
 
 
-def _whole_file(chunks: Iterable[Samples], rate: int, kind: str) -> Iterator[Piece]:
+def _flac(chunks: Iterable[Samples], rate: int) -> Iterator[Piece]:
     """Many readers need the length in FLAC's header, which is written last.
 
     An encoder takes half a megabyte, so it is opened only once all the samples are there.
@@ -77,8 +86,8 @@ def _whole_file(chunks: Iterable[Samples], rate: int, kind: str) -> Iterator[Pie
     for chunk in chunks:
         sound.append(pcm16(chunk))
         held += len(sound[-1])
-        yield Piece(b"", held=held)
-    with soundfile.SoundFile(buffer, "w", rate, 1, **_CODECS[kind]) as file:
+        yield Piece(b"", len(chunk) / rate, held)
+    with soundfile.SoundFile(buffer, "w", rate, 1, format="FLAC") as file:
         while sound:
             file.write(np.frombuffer(sound.popleft(), "<i2"))
             yield Piece(b"", held=held)
@@ -129,7 +138,7 @@ def timed_json(chunks: Iterable[Audio], rate: int) -> Iterator[Piece]:
             if values:
                 lists[name] += b"," + json.dumps(values)[1:-1].encode()
         held = size + sum(map(len, lists.values()))
-        yield Piece(b"", held=held)
+        yield Piece(b"", chunk.duration_s, held)
     yield Piece(b'{"duration_s": %r, "wav": "' % (size / 2 / rate), held=held)
     rest = wav_header(rate, size)
     while sound:

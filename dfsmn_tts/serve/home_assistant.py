@@ -146,18 +146,18 @@ class _Connection:
         self._text = None
 
     async def _start(self, event: Event, text: str | Iterable[str]) -> None:
-        voice = self._voice(event.data.get("voice") or {})
+        voice = self._voice(event.data.get("voice") or {}, text if isinstance(text, str) else "")
         if self._speaking:
             await self._speaking
         ssml = event.data.get("text_format") == "ssml"
         self._speaking = asyncio.create_task(self._speak(voice, text, ssml))
 
-    def _voice(self, wanted: dict[str, str]) -> Voice:
+    def _voice(self, wanted: dict[str, str], text: str) -> Voice:
         if not wanted.get("name") and (language := wanted.get("language")):
             if found := speaker_of(self._service.voices, language):
                 return found.loaded
             raise Refusal(400, "no loaded voice speaks that language")
-        return self._service.voice(wanted.get("name"))
+        return self._service.voice(wanted.get("name"), text)
 
     async def _speak(self, voice: Voice, text: str | Iterable[str], ssml: bool) -> None:
         chunks = self._service.render(voice, planned(voice, text, Settings(), ssml))

@@ -22,6 +22,7 @@ from dfsmn_tts.serve.connections import serve_app
 from dfsmn_tts.serve.limits import Refusal, log_failure
 from dfsmn_tts.serve.service import Service, planned
 from dfsmn_tts.serve.turns import Piece
+from dfsmn_tts.text.characters import has_only_plain_letters
 
 _MODEL, _LEFT_OUT_HEADER, _MOST_SPANS = "dfsmn-tts", "X-Left-Out", 100
 _PLANNED_FIRST = (1000, 0)  # characters, alone and in a crowd
@@ -142,7 +143,8 @@ async def _read_request(request: Request, service: Service) -> tuple[SpeechReque
     service.check_length(len(asked.input))
     if not asked.input:
         raise Refusal(400, "there is nothing to say: the text is empty", "input")
-    return asked, service.voice(asked.voice.id if isinstance(asked.voice, VoiceId) else asked.voice)
+    name = asked.voice.id if isinstance(asked.voice, VoiceId) else asked.voice
+    return asked, service.voice(name, asked.input)
 
 
 def _speech(
@@ -150,7 +152,7 @@ def _speech(
 ) -> Iterator[Piece]:
     """Fills in `headers` before its first piece."""
     text, kind, length = asked.input, asked.response_format, None
-    if not (text.isascii() and voice.language == "en") and (spans := _left_out(asked, voice)):
+    if spans := _left_out(asked, voice):
         headers[_LEFT_OUT_HEADER] = spans
     segments: Iterable[Segment] = planned(voice, text, asked.settings, asked.ssml)
     if kind == "wav" and len(text) <= _PLANNED_FIRST[service.turns.is_crowded]:
@@ -164,6 +166,8 @@ def _speech(
 
 def _left_out(asked: SpeechRequest, voice: Voice) -> str:
     """As offsets into the text: `0-6, 8-15`."""
+    if voice.language == "en" and has_only_plain_letters(asked.input):
+        return ""  # without reading it all, which the first byte would wait for
     marked = voice.read(asked.input, asked.settings, asked.ssml)
     for _ in marked.words:
         pass

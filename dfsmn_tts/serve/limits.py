@@ -29,7 +29,7 @@ class Limits:
     """Being served or waiting."""
     receive_s: float = 30.0
     send_s: float = 300.0
-    """How long a client may take to accept one piece of audio."""
+    """How long a client may take to accept one piece of audio, or lag behind a slow player."""
     whole_audio_s: float = 1200.0
     held_bytes: int = 64 * 2**20
     """For the answers that are not streamed: each one's length, and all of them together."""

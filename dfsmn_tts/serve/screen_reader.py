@@ -11,7 +11,7 @@ import numpy as np
 from dfsmn_tts.errors import TextError
 from dfsmn_tts.runtime import Audio, Voice
 from dfsmn_tts.runtime.marked_text import MarkedText, MarkedWord, Settings
-from dfsmn_tts.serve.voices import OfferedVoice, speaker_of
+from dfsmn_tts.serve.voices import OfferedVoice, reader_of, speaker_of
 from dfsmn_tts.text.verbosity import Verbosity, character_tokens
 from dfsmn_tts.text.words import Word
 
@@ -31,7 +31,7 @@ class ScreenReader:
 
     def speak(self, kind: str, text: str, options: Mapping[str, str]) -> Iterator[Audio]:
         """`kind` is the module's command, and `options` are its settings so far."""
-        voice, settings = self._voice(options), _settings(options)
+        voice, settings = self._voice(options, text), _settings(options)
         is_capital = len(text) == 1 and text.isupper()
         signal = options.get("cap_let_recogn", "none") if is_capital else None
         if kind == "SOUND_ICON" or signal == "icon":
@@ -50,10 +50,12 @@ class ScreenReader:
             marked = MarkedText([MarkedWord(word, settings) for word in words], pause_before_s=0)
         yield from voice.speak(marked, chunk_sizes=chain([_FIRST_CHUNK], repeat(_CHUNK)))
 
-    def _voice(self, options: Mapping[str, str]) -> Voice:
-        chosen = self._voices.get(options.get("synthesis_voice", ""))
-        chosen = chosen or speaker_of(self._voices, options.get("language", ""))
-        return (chosen or next(iter(self._voices.values()))).loaded
+    def _voice(self, options: Mapping[str, str], text: str) -> Voice:
+        voices = self._voices
+        usual = speaker_of(voices, options.get("language", "")) or next(iter(voices.values()))
+        return (
+            voices.get(options.get("synthesis_voice", "")) or reader_of(voices, text, usual)
+        ).loaded
 
 
 def _settings(options: Mapping[str, str]) -> Settings:

@@ -9,7 +9,7 @@ from dfsmn_tts.runtime.marked_text import Settings
 from dfsmn_tts.runtime.timeline import Segment
 from dfsmn_tts.serve.limits import Limits, Refusal
 from dfsmn_tts.serve.turns import Turns
-from dfsmn_tts.serve.voices import OfferedVoice
+from dfsmn_tts.serve.voices import OfferedVoice, reader_of
 
 _STOCK_VOICES = frozenset(
     "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse default".split()
@@ -21,13 +21,13 @@ class Service:
     def __init__(self, voices: Mapping[str, OfferedVoice], limits: Limits, jobs: int) -> None:
         """The first voice is the default."""
         self.voices, self.limits, self.active = voices, limits, 0
-        self.turns = Turns(jobs, limits.held_bytes)
+        self.turns = Turns(jobs, limits.held_bytes, limits.send_s)
 
-    def voice(self, name: str | None) -> Voice:
+    def voice(self, name: str | None, text: str) -> Voice:
         if name and name in self.voices:
             return self.voices[name].loaded
         if not name or name in _STOCK_VOICES:
-            return next(iter(self.voices.values())).loaded
+            return reader_of(self.voices, text, next(iter(self.voices.values()))).loaded
         raise Refusal(400, f"no such voice is loaded; there are: {', '.join(self.voices)}", "voice")
 
     def check_length(self, characters: int) -> None:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from dfsmn_tts.serve.limits import Refusal
 
-_URGENT_S = 0.5  # of audio left with the listener
+_URGENT_S = 0.3  # of audio left with the listener
+_MOST_URGENT_IN_A_ROW = 4
 # As seconds of work. Of those that have had none, the shorter goes first, unless it is much newer.
 _S_A_CHARACTER, _S_A_SECOND = 1e-7, 1e-4
+_SLOWEST_PLAYER = 0.5  # times real time
 _CROWDS = (8, 128)
 # In frames, up to each crowd and beyond. In the first, a chunk must last until the next turn.
 # In the second, memory comes first: a request keeps the working arrays of its last chunk.
-_FIRST_CHUNKS, _LATER_CHUNKS = (60, 130, 80), (1024, 300, 80)
+_FIRST_CHUNKS, _LATER_CHUNKS = (60, 110, 80), (1024, 220, 80)
 
 
 class Piece(NamedTuple):
@@ -40,13 +42,15 @@ class _Job:
 
 
 class Turns:
-    """Whoever has had the least work goes next. Every other turn may go to one about to run dry."""
+    """Whoever has had the least work goes next. Most turns may go to those about to run dry."""
 
-    def __init__(self, workers: int, most_held: int) -> None:
+    def __init__(self, workers: int, most_held: int, grace_s: float) -> None:
+        """A client may take `grace_s` longer over its audio than the slowest player would."""
+        self._grace_s = grace_s
         self._workers, self._idle, self._most_held = ThreadPoolExecutor(workers), workers, most_held
         self._jobs: set[_Job] = set()
         self._waiting: dict[_Job, asyncio.Future[Piece | None]] = {}
-        self._was_urgent = False
+        self._urgent_in_a_row = 0
 
     @property
     def is_crowded(self) -> bool:
@@ -65,6 +69,7 @@ class Turns:
         """Makes each piece in its turn. Close it when it is left early."""
         job = _Job(pieces, characters * _S_A_CHARACTER + time.monotonic() * _S_A_SECOND)
         self._jobs.add(job)
+        patience_s = self._grace_s
         try:
             while piece := await self._in_turn(job):
                 job.held = piece.held
@@ -74,8 +79,12 @@ class Turns:
                     now = time.monotonic()
                     playing_until = job.runs_dry if now < job.runs_dry < float("inf") else now
                     job.runs_dry = playing_until + piece.seconds
+                patience_s += piece.seconds / _SLOWEST_PLAYER
                 if piece.data:
+                    offered = time.monotonic()
                     yield piece.data
+                    if (patience_s := patience_s - (time.monotonic() - offered)) < 0:
+                        raise Refusal(408, "the client takes its audio too slowly")
         finally:
             self._jobs.remove(job)
             self._waiting.pop(job, None)
@@ -95,8 +104,11 @@ class Turns:
     def _give_turns(self) -> None:
         while self._waiting and self._idle:
             job = min(self._waiting, key=lambda job: job.runs_dry)
-            self._was_urgent = not self._was_urgent and job.runs_dry < time.monotonic() + _URGENT_S
-            if not self._was_urgent:
+            is_urgent = job.runs_dry < time.monotonic() + _URGENT_S
+            if is_urgent and self._urgent_in_a_row < _MOST_URGENT_IN_A_ROW:
+                self._urgent_in_a_row += 1
+            else:
+                self._urgent_in_a_row = 0
                 job = min(self._waiting, key=lambda job: job.work_s)
             self._idle -= 1
             self._start(job, self._waiting.pop(job))

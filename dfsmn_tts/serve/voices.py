@@ -9,6 +9,7 @@ from dfsmn_tts.runtime import Voice
 from dfsmn_tts.runtime.catalogue import BUNDLED, find_voice
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import load_front_end
+from dfsmn_tts.text.characters import is_chinese
 from dfsmn_tts.text.lexicon import load_lexicon
 
 
@@ -66,3 +67,9 @@ def speaker_of(voices: Mapping[str, OfferedVoice], locale: str) -> OfferedVoice 
             if "-".join(voice.language.lower().split("-")[:parts]) == wanted:
                 return voice
     return None
+
+
+def reader_of(voices: Mapping[str, OfferedVoice], text: str, usual: OfferedVoice) -> OfferedVoice:
+    """For a caller who has named no voice: the usual one, unless the text needs another."""
+    needs_mandarin = usual.language != "zh" and is_chinese(text)
+    return (speaker_of(voices, "zh") if needs_mandarin else None) or usual

@@ -7,7 +7,7 @@ import importlib
 import re
 from collections.abc import Collection
 
-from dfsmn_tts.errors import ConfigError, MissingExtraError
+from dfsmn_tts.errors import ConfigError
 from dfsmn_tts.text.front_end import FrontEnd
 from dfsmn_tts.text.lexicon import Lexicon
 
@@ -38,8 +38,4 @@ def load_front_end(
         from dfsmn_tts.text.letters import Letters
 
         return Letters(tag, lexicon or {}, phones)
-    try:
-        module = importlib.import_module(f"{__name__}.{tag}")
-    except ModuleNotFoundError as error:
-        raise MissingExtraError(error.name, tag) from None
-    return module.create(lexicon or {})
+    return importlib.import_module(f"{__name__}.{tag}").create(lexicon or {})

@@ -4,8 +4,12 @@ import html
 import re
 import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+
+SAMPLE_CHARACTERS = 1000
+"""So much of a text shows what it is written in."""
 
 _FOLDED = {
     **dict.fromkeys("‘’‚‛ʼ´′＇", "'"),
@@ -19,6 +23,7 @@ _FOLDED = {
 }
 _UNUSUAL = re.compile(r"&#?\w{2,8};|[⁻⁰¹²³⁴-⁹]+|\r\n?|[^\n\t -~]")
 _CONTROL = re.compile(r"[^\n\t -%'-~]")
+_TAG = re.compile(r"<[/?!]?[A-Za-z][^<>]*(?:>|$)")
 _SCRIPTS = {"CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese", "HANGUL": "Korean"}
 
 
@@ -82,3 +87,17 @@ def script_of(word: str) -> str:
     """A name for the writing system of a word's first letter."""
     first = re.split("[ -]", unicodedata.name(word[0], "UNKNOWN"))[0]
     return "phonetic or extended Latin" if first == "LATIN" else _SCRIPTS.get(first, first.title())
+
+
+def has_only_plain_letters(typed: str) -> bool:
+    """Those of English, once it is folded."""
+    return all(c.isascii() or not c.isalnum() for c in set(Folded(typed).text))
+
+
+def is_chinese(text: str) -> bool:
+    """Whether it is mostly hanzi, each of which says as much as two letters. Tags do not count."""
+    if text.isascii():
+        return False
+    scripts = Counter(map(script_of, filter(str.isalpha, _TAG.sub("", text[:SAMPLE_CHARACTERS]))))
+    hanzi = scripts.pop("Chinese", 0)
+    return 2 * hanzi >= max(1, scripts.total()) and not scripts.keys() & {"Japanese", "Korean"}
