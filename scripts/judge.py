@@ -12,7 +12,7 @@ import peers
 from dfsmn_tts import Voice
 from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.clip import Clip
-from dfsmn_tts.corpus.layouts import read_corpus
+from dfsmn_tts.corpus.layouts import Choices, read_corpus
 from dfsmn_tts.evaluation.judges import HEADINGS, Judges, Verdict
 from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.text import load_front_end
@@ -42,10 +42,15 @@ def _cases(arguments: argparse.Namespace) -> list[tuple[str, str, str]]:
     if arguments.stress:
         rows = csv.DictReader(peers.sentences("stress_en.tsv"), delimiter="\t")
         return [(row["kind"], row["text"], row["spoken"]) for row in rows]
-    if arguments.text:
+    if arguments.held_out:
+        clips = _last_clips(arguments.recordings[0], arguments.held_out, arguments.lang)
+        texts = [clip.text for clip in clips]
+    elif arguments.text:
         texts = arguments.text.read_text("utf-8").splitlines()
     else:
-        texts = peers.sentences("sentences_en.txt", "sentences_en_more.txt")
+        texts = peers.sentences(
+            *(f"sentences_{arguments.lang}{part}.txt" for part in ("", "_more"))
+        )
     chosen = texts[: arguments.first]
     return [(f"{len(chosen)} sentences", text, text) for text in chosen]
 
@@ -66,8 +71,8 @@ def _allowing_homophones(verdict: Verdict) -> Verdict:
     )
 
 
-def _last_clips(corpus: Path, count: int) -> list[Clip]:
-    clips = (entry for entry in read_corpus(corpus) if isinstance(entry, Clip))
+def _last_clips(corpus: Path, count: int, language: str) -> list[Clip]:
+    clips = (entry for entry in read_corpus(corpus, Choices(language)) if isinstance(entry, Clip))
     return sorted(clips, key=lambda clip: clip.id)[-count:]
 
 
@@ -79,6 +84,8 @@ def main() -> None:
     recordings = "also the last clips of these corpora, as many as there are sentences"
     parser.add_argument("--recordings", type=Path, nargs="+", default=[], help=recordings)
     parser.add_argument("--text", type=Path, help="a sentence to a line (default: those in eval/)")
+    held_out = "say the texts of the last N recordings, which training keeps for testing"
+    parser.add_argument("--held-out", type=int, metavar="N", help=held_out)
     parser.add_argument("--first", type=int, metavar="N", help="only so many sentences")
     parser.add_argument("--stress", action="store_true", help="words, letters, long sentences")
     parser.add_argument("--speed", type=float, default=1.0)
@@ -94,7 +101,7 @@ def main() -> None:
                     verdict = _allowing_homophones(verdict)
                 rows.append([system, name, *verdict.cells()])
     for corpus in arguments.recordings:
-        clips = _last_clips(corpus, len(cases))
+        clips = _last_clips(corpus, len(cases), arguments.lang)
         verdict = judges.judge((clip.text, *clip.read()) for clip in clips)
         rows.append([corpus.name, f"{len(clips)} recordings", *verdict.cells()])
     print(markdown(["system", "judged on", *HEADINGS], rows))

@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - teacher
+
+train:
+  start_from: heart
+vocoder:
+  steps: 4500
