@@ -9,6 +9,7 @@ defaults:
 
 lookahead_ms: null
 jobs: null
+workers: null
 
 align:
   states: 3

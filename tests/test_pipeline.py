@@ -19,9 +19,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from dfsmn_tts import Voice
 from dfsmn_tts.audio import io
+from dfsmn_tts.corpus import checks
 from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.runtime.voice_file import VoiceFile
-from dfsmn_tts.training import pipeline
+from dfsmn_tts.training import checkpoints, pipeline
 from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 TINY = ("experiment=tiny", "jobs=1")
@@ -169,6 +170,43 @@ def test_a_run_broken_in_every_stage_ends_with_the_same_voice(
             assert status == 0 or "No space left" in log.splitlines()[-1]
     assert not pending
     assert (tmp_path / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
+
+
+def test_a_kill_in_mid_epoch_loses_only_the_steps_since_the_last_save(
+    cli, corpus, trained, out, monkeypatch
+):
+    shutil.rmtree(out / "checkpoints")
+    (out / "model.pt").unlink()
+    save, saves = checkpoints.save, []
+
+    def save_and_die(path, *rest):
+        save(path, *rest)
+        saves.append("vocoder" in path.name)
+        if len(saves) in (2, 5) or saves.count(True) == 1:
+            raise Killed
+
+    monkeypatch.setattr(checkpoints, "SAVE_EVERY_S", 0)
+    monkeypatch.setattr(checkpoints, "save", save_and_die)
+    command = ["train", corpus, "--out", out, "--stage", 4, "--stop-stage", 5, *TINY]
+    for _ in range(3):
+        with pytest.raises(Killed):
+            cli(*command)
+    assert cli(*command, "workers=2")[0] == 0
+    (first_half,) = (path for path in out.glob("checkpoints/*") if "vocoder" not in path.name)
+    assert saves == [False] * torch.load(first_half)[1][-1]["last_epoch"] + [True] * 3
+    assert (out / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
+
+
+def test_audio_is_checked_again_only_when_it_changes(cli, corpus, tmp_path, monkeypatch):
+    moved, checked, check = shutil.copytree(corpus, tmp_path / "moved"), [], checks._check
+    command = ["train", moved, "--out", tmp_path / "out", "--stop-stage", 0, *TINY]
+    assert cli(*command)[0] == 0
+    before = (silenced := moved / "wav" / "s03.wav").stat()
+    silenced.write_bytes(silenced.read_bytes()[:44].ljust(before.st_size, b"\0"))
+    os.utime(silenced, ns=(before.st_atime_ns, before.st_mtime_ns))
+    monkeypatch.setattr(checks, "_check", lambda clip, n: checked.append(clip.id) or check(clip, n))
+    assert "skipped s03: silent" in cli(*command)[2]
+    assert checked == ["s03"]
 
 
 @pytest.mark.parametrize(

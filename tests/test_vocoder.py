@@ -172,7 +172,7 @@ def test_the_discriminators_learn_to_tell_a_buzz_from_a_hiss():
     buzz, hiss = (torch.from_numpy(synthesize(envelopes(120, *g)))[None] for g in ([-3], [OFF, -3]))
     losses = []
     for _ in range(25):
-        losses.append(adversary.judge(buzz, hiss, torch.tensor([120]), random)[1])
+        losses.append(adversary.judge(buzz, hiss, [120], random)[1])
         losses[-1].backward()
         for optimiser in adversary.optimisers:
             optimiser.step()

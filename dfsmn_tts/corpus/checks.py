@@ -1,6 +1,7 @@
 """Decides which clips can be trained on, and says why not for the others."""
 
 import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from dfsmn_tts import __version__
 from dfsmn_tts.audio import io
 from dfsmn_tts.audio.level import speech_rms
 from dfsmn_tts.corpus.clip import Clip, Skipped
 from dfsmn_tts.errors import DfsmnError, TextError
+from dfsmn_tts.files import write_text
 from dfsmn_tts.text import FrontEnd
 
 MAX_CLIP_S = 60.0
@@ -61,8 +64,11 @@ class Survey:
         return Counter(recording.sample_rate for recording in self.usable)
 
 
-def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Survey:
-    """Without a front end, the transcripts are not looked at."""
+def survey(
+    entries: Iterable[Clip | Skipped], front_end: FrontEnd | None, record: Path | None = None
+) -> Survey:
+    """Without a front end, the transcripts are not looked at. A `record` of the clips that have
+    passed spares the next survey from decoding them."""
     result, seen = Survey(), set()
     clips, phones = [], []
     for entry in entries:
@@ -73,17 +79,36 @@ def survey(entries: Iterable[Clip | Skipped], front_end: FrontEnd | None) -> Sur
         else:
             seen.add(entry.id)
             try:
-                phones.append(front_end and _count_phones(entry.text, front_end))
+                phones.append(_count_phones(entry.text, front_end) if front_end else None)
                 clips.append(entry)
             except TextError as error:
                 result.skipped.append(Skipped(entry.id, str(error)))
+    stamps = list(map(_stamp, clips, phones))
+    passed = json.loads(record.read_bytes()) if record and record.exists() else {}
+
+    def check(clip: Clip, phones: int | None, stamp: str) -> Recording | Skipped:
+        return Recording(clip, *passed[stamp]) if stamp in passed else _check(clip, phones)
+
+    passing = {}
     with ThreadPoolExecutor(4) as pool:  # decoding releases the interpreter lock
-        for checked in pool.map(_check, clips, phones):
+        for stamp, checked in zip(stamps, pool.map(check, clips, phones, stamps), strict=True):
             if isinstance(checked, Skipped):
                 result.skipped.append(checked)
             else:
                 result.usable.append(checked)
+                passing[stamp] = checked[1:]
+    if record:
+        write_text(record, json.dumps(passing))
     return result
+
+
+def _stamp(clip: Clip, phones: int | None) -> str:
+    """It changes with anything that `_check` looks at. A copy may keep a file's other time."""
+    if not (path := Path(clip.audio)).is_file():
+        return ""
+    file = path.stat()
+    state = file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+    return repr((__version__, clip.audio, state, clip.start_s, clip.end_s, clip.channel, phones))
 
 
 def _count_phones(text: str, front_end: FrontEnd) -> int:

@@ -1,6 +1,7 @@
 """How every training loop resumes. Checkpoints hold only tensors and plain values."""
 
 import io
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,11 +10,27 @@ import torch
 
 from dfsmn_tts.files import write_bytes
 
+SAVE_EVERY_S = 120.0
+
 
 class Stateful(Protocol):
     def state_dict(self) -> Any: ...
 
     def load_state_dict(self, state_dict: Any, /) -> Any: ...
+
+
+class Timer:
+    """Says when so much work has been done that it should be saved."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._started = time.monotonic()
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self._started >= SAVE_EVERY_S
 
 
 def write_tensors(path: Path, value: Any) -> None:

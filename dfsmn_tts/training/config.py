@@ -88,7 +88,7 @@ class TrainConfig(Section, frozen=True):
     """The first half of stage 4, and what both halves share."""
 
     epochs: Count | None  # null is 30, or 2 to adapt a voice of this language through the vocoder
-    batch_size: Count  # sentences
+    batch_size: Count  # a batch has as much audio as so many sentences of the usual length
     learning_rate: Positive  # at the peak of the one cycle
     weight_decay: Weight
     clip_norm: Positive
@@ -147,6 +147,7 @@ class Config(Section, frozen=True):
     compare: CompareConfig
     lookahead_ms: Whole | None  # of the decoder; null is as the model defines it
     jobs: Count | None  # processor cores to use; null is all
+    workers: Whole | None  # processes that load batches; null is up to 8 for a GPU, and else none
 
     @property
     def label(self) -> str:

@@ -1,9 +1,13 @@
-"""Several processes under `torchrun`: all train the acoustic model, and the first does the rest."""
+"""Several processes under `torchrun`: all share stage 4, and the first does the rest."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 def rank() -> int:
@@ -44,3 +48,16 @@ def decided_by_first(decision: bool = False) -> bool:
     shared = torch.tensor([int(decision)])
     torch.distributed.broadcast(shared, 0)
     return bool(shared)
+
+
+def average_gradients(weights: Iterable["Tensor"]) -> None:
+    """Over the processes. torch's DDP cannot follow two players' losses through one pass."""
+    if size() == 1:
+        return
+    import torch.distributed
+
+    gradients = [weight.grad for weight in weights if weight.grad is not None]
+    joined = torch.cat([gradient.flatten() for gradient in gradients]) / size()
+    torch.distributed.all_reduce(joined)
+    for gradient, mean in zip(gradients, joined.split([g.numel() for g in gradients]), strict=True):
+        gradient.copy_(mean.view_as(gradient))

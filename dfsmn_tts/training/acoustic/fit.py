@@ -19,6 +19,7 @@ from dfsmn_tts.training.acoustic.task import AcousticTask
 from dfsmn_tts.training.config import Config, TrainConfig
 from dfsmn_tts.training.data.batches import Batches
 from dfsmn_tts.training.data.examples import Examples
+from dfsmn_tts.training.data.loading import worker_count
 from dfsmn_tts.training.optimisers import has_fast_bf16
 from dfsmn_tts.training.starting_point import acoustic_epochs
 
@@ -29,6 +30,7 @@ def fit_acoustics(
     model: AcousticModel,
     checkpoint: Path,
     logger: TensorBoardLogger,
+    cores: int,
 ) -> tuple[dict[str, Any], torch.device]:
     """Leaves the model with its best weights. Returns the record of training, and its device."""
     settings = config.train
@@ -36,7 +38,8 @@ def fit_acoustics(
     share = (distributed.rank(), distributed.size())
     batches = Batches(examples, "train", *shape, settings.seed, share)
     epochs = acoustic_epochs(config, examples.text)
-    task = AcousticTask(model, examples.spec, settings, epochs, batches, checkpoint)
+    workers = worker_count(config.workers, _accelerator(settings), cores)
+    task = AcousticTask(model, examples.spec, settings, epochs, batches, workers, checkpoint)
     for library in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(library).setLevel(logging.WARNING)
     with warnings.catch_warnings():
@@ -44,18 +47,21 @@ def fit_acoustics(
         previews = Previews(logger.experiment, examples)
         trainer = _trainer(settings, task.epochs - task.epochs_done, logger, previews)
         if task.epochs_done < task.epochs:
-            trainer.fit(task, val_dataloaders=Batches(examples, "valid", *shape))
-    progress = dict(task.progress)
-    model.load_state_dict(progress.pop("weights"))
-    return progress, trainer.strategy.root_device
+            trainer.fit(task, val_dataloaders=Batches(examples, "valid", *shape).of_epoch(0))
+    model.load_state_dict(task.progress["weights"])
+    return {key: task.progress[key] for key in ("curve", "train_s")}, trainer.strategy.root_device
+
+
+def _accelerator(settings: TrainConfig) -> str:
+    if settings.accelerator == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    return settings.accelerator
 
 
 def _trainer(
     settings: TrainConfig, epochs: int, logger: TensorBoardLogger, previews: Previews
 ) -> lightning.Trainer:
-    accelerator: str = settings.accelerator
-    if accelerator == "auto":
-        accelerator = "cuda" if torch.cuda.is_available() else "cpu"
+    accelerator = _accelerator(settings)
     precision: Any = settings.precision
     if precision == "auto":
         precision = "bf16-mixed" if has_fast_bf16(accelerator) else "32-true"

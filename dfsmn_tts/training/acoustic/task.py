@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,13 @@ from dfsmn_tts.training.optimisers import adamw, one_cycle
 
 log = logging.getLogger(__name__)
 
+_CHECK_EVERY = 50  # steps; to look at a loss is to wait for the GPU
+
+
+def _start_of_epoch() -> dict[str, Any]:
+    """Its steps so far, and the sums of their two losses."""
+    return {"steps": 0, "losses": torch.zeros(2)}
+
 
 class AcousticTask(lightning.LightningModule):
     """`progress` holds the learning curve, and the weights of the best epoch on validation."""
@@ -33,14 +41,15 @@ class AcousticTask(lightning.LightningModule):
         config: TrainConfig,
         epochs: int,
         batches: Batches,
+        workers: int,
         checkpoint: Path,
     ) -> None:
         super().__init__()
         self.model, self.spec, self.config, self.batches = model, spec, config, batches
-        self.epochs, self._checkpoint = epochs, checkpoint
-        fresh = {"curve": [], "weights": {}, "train_s": 0.0}
+        self.epochs, self._workers, self._checkpoint = epochs, workers, checkpoint
+        fresh = {"curve": [], "weights": {}, "train_s": 0.0, **_start_of_epoch()}
         self.progress: dict[str, Any] = checkpoints.read_progress(checkpoint) or fresh
-        self._losses: list[Tensor] = []
+        self._timer = checkpoints.Timer()
 
     @property
     def epochs_done(self) -> int:
@@ -58,16 +67,28 @@ class AcousticTask(lightning.LightningModule):
         )
 
     def on_train_epoch_start(self) -> None:
-        # Seeded by epoch, so that a resumed run draws what an unbroken one would.
-        torch.manual_seed(hash((self.config.seed, self.epochs_done, self.global_rank)))
-        self._started, self._losses = self._clock(), []
+        self._started = self._clock()
+        self.progress["losses"] = self.progress["losses"].to(self.device)
 
     def training_step(self, batch: Batch) -> Tensor:
+        progress = self.progress
+        # Seeded by step, so that a resumed run draws what an unbroken one would.
+        place = self.epochs_done, progress["steps"], self.global_rank
+        torch.manual_seed(hash((self.config.seed, *place)))
         _, acoustic, duration = self(batch)
-        if not torch.isfinite(acoustic + duration):
-            raise self._diverged("duration" if torch.isfinite(acoustic) else "acoustic")
-        self._losses.append(torch.stack([acoustic, duration]).detach())
+        progress["losses"] += torch.stack([acoustic, duration]).detach()
+        progress["steps"] += 1
         return acoustic + duration
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        is_last = self.progress["steps"] == len(self.batches.schedule)
+        is_due = self._timer.is_due and not is_last
+        if is_due or is_last or not self.progress["steps"] % _CHECK_EVERY:
+            acoustic, duration = self.progress["losses"].tolist()
+            if not math.isfinite(acoustic + duration):
+                raise self._diverged("duration" if math.isfinite(acoustic) else "acoustic")
+        if is_due:
+            self._save()
 
     def on_validation_epoch_start(self) -> None:
         self._distortion, self._valid_losses = Distortion(self.spec), list[Tensor]()
@@ -80,9 +101,9 @@ class AcousticTask(lightning.LightningModule):
 
     def on_validation_epoch_end(self) -> None:
         point = {f"valid/{name}": value for name, value in self._distortion.scores().items()}
-        for split, losses in (("train", self._losses), ("valid", self._valid_losses)):
-            means = torch.stack(losses).mean(dim=0).tolist()
-            point[f"{split}/acoustic_loss"], point[f"{split}/duration_loss"] = means
+        train = self.progress["losses"] / self.progress["steps"]
+        for split, means in (("train", train), ("valid", torch.stack(self._valid_losses).mean(0))):
+            point[f"{split}/acoustic_loss"], point[f"{split}/duration_loss"] = means.tolist()
         if not math.isfinite(point["valid/acoustic_loss"] + point["valid/duration_loss"]):
             raise self._diverged("validation")
         self.log_dict({**point, "step": float(self.epochs_done + 1)})
@@ -93,7 +114,14 @@ class AcousticTask(lightning.LightningModule):
             if not any(earlier[key] <= point[key] for earlier in self.progress["curve"]):
                 self.progress["weights"][name] = weight.to("cpu", copy=True)
         self.progress["curve"].append(point)
+        self.progress |= _start_of_epoch()
+
+    def _save(self) -> None:
         self.progress["train_s"] += self._clock() - self._started
+        if self.trainer.is_global_zero:
+            checkpoints.save(self._checkpoint, self._parts, self.progress)
+        self._started = self._clock()
+        self._timer.restart()
 
     def _clock(self) -> float:
         """On one core, processor time: the runs of a comparison compete with each other."""
@@ -107,20 +135,17 @@ class AcousticTask(lightning.LightningModule):
         )
 
     def on_train_epoch_end(self) -> None:
-        if not self.trainer.is_global_zero:
-            return
-        checkpoints.save(self._checkpoint, self._parts, self.progress)
-        if self.trainer.progress_bar_callback is None:
+        self._save()
+        if self.trainer.is_global_zero and self.trainer.progress_bar_callback is None:
             mcd = self.progress["curve"][-1]["valid/mcd_db"]
             log.info("epoch %d of %d: validation MCD %.3f dB", self.epochs_done, self.epochs, mcd)
 
-    def train_dataloader(self) -> Batches:
-        self.batches.epoch = self.epochs_done
-        return self.batches
+    def train_dataloader(self) -> Iterable[Batch]:
+        return self.batches.of_epoch(self.epochs_done, self.progress["steps"], self._workers)
 
     def configure_optimizers(self) -> Any:
         optimizer = adamw(self.parameters(), self.config.learning_rate, self.config.weight_decay)
-        schedule = one_cycle(optimizer, self.epochs * len(self.batches))
+        schedule = one_cycle(optimizer, self.epochs * len(self.batches.schedule))
         self._parts: list[checkpoints.Stateful] = [self.model, optimizer, schedule]
         checkpoints.load(self._checkpoint, self._parts)
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]

@@ -1,7 +1,6 @@
 """Examples as padded batches of tensors."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +10,10 @@ from torch import Tensor
 
 from dfsmn_tts.text.positions import PositionLayout
 from dfsmn_tts.training.data.examples import Example, Examples
+from dfsmn_tts.training.data.loading import Kept, loader
+from dfsmn_tts.training.data.schedule import Schedule
 
 _CACHED_MINUTES = 60
-_LENGTH_JITTER = 0.1
 
 
 class Batch(NamedTuple):
@@ -27,7 +27,7 @@ class Batch(NamedTuple):
     frame_counts: Tensor
 
     def to(self, device: torch.device) -> "Batch":
-        return Batch(*(part.to(device) for part in self))
+        return Batch(*(part.to(device, non_blocking=True) for part in self))
 
 
 def collate(examples: Sequence[Example], layout: PositionLayout, frames_per_step: int) -> Batch:
@@ -54,14 +54,8 @@ def pad(arrays: Sequence[NDArray], multiple: int) -> Tensor:
     return torch.from_numpy(padded)
 
 
-def by_length(lengths: NDArray, random: np.random.Generator | None) -> NDArray[np.intp]:
-    """An order in which neighbours are about as long, and with `random`, not always the same."""
-    jitter = random.uniform(1, 1 + _LENGTH_JITTER, len(lengths)) if random else 1
-    return np.argsort(lengths * jitter, kind="stable")
-
-
 class Batches:
-    """Sentences of similar length go together. With a `seed`, each epoch draws its own batches."""
+    """Each has as much audio as `size` sentences of the usual length."""
 
     def __init__(
         self,
@@ -72,24 +66,14 @@ class Batches:
         seed: int | None = None,
         share: tuple[int, int] = (0, 1),
     ) -> None:
-        """`share` is this process's rank and the number of processes. Each gets as many batches."""
-        self._rank, self._processes = share
-        self._size, self._seed = size, seed
         self._layout, self._frames_per_step = examples.positions, frames_per_step
-        self._numbers = np.array(examples.numbers(split))
-        self._lengths = np.array([examples.records[n].length for n in self._numbers])
-        self._read = lru_cache(len(examples.sample(split, _CACHED_MINUTES)))(examples.__getitem__)
-        self.epoch = 0
+        numbers = examples.numbers(split)
+        lengths = [examples.records[number].length for number in numbers]
+        self.schedule = Schedule(numbers, lengths, size * sum(lengths) / len(lengths), seed, share)
+        self._read = Kept(examples.__getitem__, len(examples.sample(split, _CACHED_MINUTES)))
 
-    def __len__(self) -> int:
-        return -(-len(self._numbers) // (self._size * self._processes))
+    def of_epoch(self, number: int, first: int = 0, workers: int = 0) -> Iterable[Batch]:
+        return loader(self._batch, self.schedule.epoch(number)[first:], workers)
 
-    def __iter__(self) -> Iterator[Batch]:
-        random = None if self._seed is None else np.random.default_rng([self._seed, self.epoch])
-        numbers = self._numbers[by_length(self._lengths, random)]
-        order = np.arange(-(-len(numbers) // self._size))
-        if random:
-            random.shuffle(order)
-        for batch in np.resize(order, (len(self), self._processes))[:, self._rank]:
-            chosen = numbers[batch * self._size : (batch + 1) * self._size].tolist()
-            yield collate([self._read(n) for n in chosen], self._layout, self._frames_per_step)
+    def _batch(self, numbers: list[int]) -> Batch:
+        return collate(list(map(self._read, numbers)), self._layout, self._frames_per_step)

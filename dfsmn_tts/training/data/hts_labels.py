@@ -31,7 +31,7 @@ class HtsLabels:
         return [self._question_file, *sorted(self._folder.glob("*.lab"))]
 
     def survey(self) -> Survey:
-        return survey(self.listing(), None)
+        return survey(self.listing(), None, self._experiment.data / "passed.json")
 
     def listing(self) -> list[Clip | Skipped]:
         return read_recordings(self._experiment.corpus.resolve())

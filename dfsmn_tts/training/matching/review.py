@@ -31,10 +31,9 @@ def review(
     entries = read_corpus(root, choices)
     _refuse_another_language(root, [e.text for e in entries if isinstance(e, Clip)], front_end)
     scratch.mkdir(parents=True, exist_ok=True)
-    kept: set[Path] = set()
-    found = survey(
-        (part for e in entries for part in _parts(e, front_end, scratch, kept)), front_end
-    )
+    kept = {passed := scratch / "passed.json"}
+    parts = (part for entry in entries for part in _parts(entry, front_end, scratch, kept))
+    found = survey(parts, front_end, passed)
     if listens and found.usable:
         readings = [
             (each.clip.id, each.digest, _phones(each.clip, front_end)) for each in found.usable

@@ -27,34 +27,32 @@ def train_model(experiment: Experiment) -> None:
     settings = fingerprint(STAGE.version, *_acoustic_inputs(experiment), distributed.size())
     run, folder = f"{config.model.name}-{settings}", experiment.out / "checkpoints"
     folder.mkdir(exist_ok=True)
-    share = max(1, experiment.jobs // distributed.size_on_this_node())
-    torch.set_num_threads(min(share, _MAX_THREADS))
+    cores = max(1, experiment.jobs // distributed.size_on_this_node())
+    torch.set_num_threads(min(cores, _MAX_THREADS))
     networks = trained.initial_networks(config, examples)
     logger = TensorBoardLogger(experiment.out / "tensorboard", "", run, default_hp_metric=False)
     progress, device = fit_acoustics(
-        config, examples, networks.acoustic, folder / f"{run}.ckpt", logger
+        config, examples, networks.acoustic, folder / f"{run}.ckpt", logger, cores
     )
-    if distributed.rank():
-        return
     if networks.envelopes:
-        torch.set_num_threads(min(experiment.jobs, _MAX_THREADS))
         checkpoint = folder / f"{run}-vocoder-{fingerprint(config.vocoder)}.ckpt"
-        with logger.experiment as board:
-            progress["vocoder_s"] = fit_through_vocoder(
-                experiment, examples, networks, checkpoint, device, board
-            )
-    checkpoints.write_tensors(experiment.model_file, {**progress, **networks.weights()})
+        progress["vocoder_s"] = fit_through_vocoder(
+            experiment, examples, networks, checkpoint, device, logger.experiment, cores
+        )
+        logger.experiment.close()
+    if not distributed.rank():
+        checkpoints.write_tensors(experiment.model_file, {**progress, **networks.weights()})
 
 
 def _acoustic_inputs(experiment: Experiment) -> list[object]:
     config = experiment.config
     settings = [config.model, config.lookahead_ms, config.train, config.vocoder.is_used]
-    return [*settings, experiment.examples_file, *(possible_starts(config) or [None])]
+    return [*settings, experiment.examples_file, *possible_starts(config)]
 
 
 STAGE: Stage = Stage(
     "train",
-    version=2,
+    version=3,
     run=train_model,
     reads=lambda experiment: [*_acoustic_inputs(experiment), experiment.config.vocoder],
     writes=lambda experiment: [experiment.model_file],

@@ -26,10 +26,10 @@ class Adversary:
         self.optimisers = muon_and_adamw(self.discriminators, _RATE, _DECAY)
 
     def judge(
-        self, made: Tensor, recorded: Tensor, frame_counts: Tensor, random: np.random.Generator
+        self, made: Tensor, recorded: Tensor, frame_counts: list[int], random: np.random.Generator
     ) -> tuple[Tensor, Tensor]:
         """The model's loss and the discriminators', on a few crops. One pass serves both."""
-        made, recorded = self._crops([made, recorded], frame_counts.tolist(), random)
+        made, recorded = self._crops([made, recorded], frame_counts, random)
         rows = []
         for discriminator in self.discriminators:
             (*fake_layers, fake), (*real_layers, real) = (

@@ -96,19 +96,14 @@ class Objective(nn.Module):
         losses["phase"] = _PHASE_WEIGHT * (1 - phase.real)
         return Outcome(losses, phase.detach(), pulses, envelopes)
 
-    def as_recorded(self, outcome: Outcome, batch: WaveBatch, first_noise: int) -> Tensor:
-        """The samples with a draw of their noise, and with what the recording has besides."""
-        layout, frames = self._layout, outcome.envelopes.shape[1]
-        voicing = batch.labelled.frames[..., VOICING:]
+    def as_recorded(self, outcome: Outcome, batch: WaveBatch, source: Tensor) -> Tensor:
+        """The samples with that draw of their noise, and with what the recording has besides."""
+        layout, voicing = self._layout, batch.labelled.frames[..., VOICING:]
         with_jitter = outcome.envelopes[..., layout.noise] + self.jitter * voicing
         noise = ((2 * with_jitter).exp() + self.room + 1e-20).log() / 2
         envelopes = torch.cat([outcome.envelopes[..., : layout.noise.start], noise], dim=-1)
-        rows = np.arange(first_noise, first_noise + len(noise) * frames) % sources.NOISE_FRAMES
-        pulses, is_voiced = (part.flatten(0, 1).cpu().numpy() for part in (batch.pulses, voicing))
-        source = pulse_noise.noise_spectra(pulses, is_voiced[:, 0], rows, layout, self._spec.hop)
-        white = torch.from_numpy(source)
         filters = pulse_noise.noise_filters(torch, layout, self._bases, envelopes)
-        return outcome.pulses + self._samples(white.to(noise.device).view_as(filters) * filters)
+        return outcome.pulses + self._samples(source * filters)
 
     @property
     def _bases(self) -> pulse_noise.Bases:

@@ -1,8 +1,6 @@
 """Batches of whole sentences with their waveforms, and with pulse trains in step with those."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +10,14 @@ from torch import Tensor
 
 from dfsmn_tts.audio import pulse_noise, sources
 from dfsmn_tts.audio.cepstrum import interpolation_basis
+from dfsmn_tts.audio.parameters import VOICING
 from dfsmn_tts.audio.pulse_noise import DELAY_FRAMES, EnvelopeLayout
 from dfsmn_tts.models.vocoder.discriminators import Spectra, power
-from dfsmn_tts.training.data.batches import Batch, by_length, collate
+from dfsmn_tts.training.data.batches import Batch, collate
 from dfsmn_tts.training.data.clips import read_clip_list
 from dfsmn_tts.training.data.examples import Example, Examples
+from dfsmn_tts.training.data.loading import Kept
+from dfsmn_tts.training.data.schedule import Schedule
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.vocoder.pulse_timing import pulse_phases
 
@@ -46,6 +47,22 @@ class WaveBatch(NamedTuple):
     """The spectra of their stretches: [batch, frames, bins]."""
     samples: Tensor
     """[batch, frames × hop], as late as the vocoder's are."""
+    noise: Tensor | None
+    """A draw of the noise source for those pulses, in the same form."""
+    lengths: list[int]
+    """In frames, where they can be read without waiting for a GPU."""
+
+    def to(self, device: torch.device) -> "WaveBatch":
+        pulses, samples = (part.to(device, non_blocking=True) for part in self[1:3])
+        noise = None if self.noise is None else self.noise.to(device, non_blocking=True)
+        return WaveBatch(self.labelled.to(device), pulses, samples, noise, self.lengths)
+
+
+class BatchPlan(NamedTuple):
+    numbers: Sequence[int]
+    seed: Sequence[int] | None = None
+    """With one, a sentence falls differently on the networks' steps each time."""
+    has_noise: bool = False
 
 
 class Recordings:
@@ -55,32 +72,22 @@ class Recordings:
         examples: Examples,
         layout: EnvelopeLayout,
         frames_per_step: int,
-        device: torch.device,
     ) -> None:
         self._examples, self._spec, self._layout = examples, examples.spec, layout
-        self._frames_per_step, self._device = frames_per_step, device
+        self._frames_per_step = frames_per_step
         self._clips = {record.clip.id: record.clip for record in read_clip_list(experiment).clips}
         kept = len(examples.sample("train", _CACHED_MINUTES)) + len(examples.numbers("valid"))
-        self._recording = lru_cache(kept)(self._read)
+        self._recording = Kept(self._read, kept)
 
-    def schedule(self, batch_s: float, seed: int) -> Iterator[list[int]]:
-        """The examples of each batch, epoch after epoch. Those of similar length go together."""
-        numbers = np.array(self._examples.numbers("train"))
-        seconds = (
-            np.array([self._examples.records[n].length for n in numbers]) * self._spec.period_s
-        )
-        for epoch in count():
-            random, batches = np.random.default_rng([seed, epoch]), [list[int]()]
-            for place in by_length(seconds, random):
-                if batches[-1] and (len(batches[-1]) + 0.5) * seconds[place] > batch_s:
-                    batches.append([])
-                batches[-1].append(int(numbers[place]))
-            yield from (batches[place] for place in random.permutation(len(batches)))
+    def schedule(self, batch_s: float, seed: int, share: tuple[int, int] = (0, 1)) -> Schedule:
+        numbers = self._examples.numbers("train")
+        lengths = [self._examples.records[number].length for number in numbers]
+        return Schedule(numbers, lengths, batch_s / self._spec.period_s, seed, share)
 
-    def batch(self, numbers: Sequence[int], random: np.random.Generator | None = None) -> WaveBatch:
-        """With `random`, a sentence falls differently on the networks' steps each time."""
-        hop, recordings = self._spec.hop, [self._recording(number) for number in numbers]
-        if random:
+    def batch(self, plan: BatchPlan) -> WaveBatch:
+        hop, recordings = self._spec.hop, list(map(self._recording, plan.numbers))
+        random = np.random.default_rng(plan.seed or 0)
+        if plan.seed:
             firsts = random.integers(_MOST_FRAMES_DROPPED + 1, size=len(recordings))
             recordings = [r.starting_at(n, hop) for r, n in zip(recordings, firsts, strict=True)]
         examples = [recording.example for recording in recordings]
@@ -92,11 +99,21 @@ class Recordings:
             steps = np.diff(phases).clip(*_CYCLES_A_FRAME) / hop
             pulses[row, 1 : len(phases)] = sources.pulse_train(phases[:-1], steps, hop)
             samples[row, DELAY_FRAMES * hop :][: len(own_samples)] = own_samples
+        spectra = pulse_noise.stretch_spectra(pulses, self._layout)
         return WaveBatch(
-            labelled.to(self._device),
-            torch.from_numpy(pulse_noise.stretch_spectra(pulses, self._layout)).to(self._device),
-            torch.from_numpy(samples[:, : frames * hop]).to(self._device),
+            labelled,
+            torch.from_numpy(spectra),
+            torch.from_numpy(samples[:, : frames * hop]),
+            self._noise(spectra, labelled, random) if plan.has_noise else None,
+            labelled.frame_counts.tolist(),
         )
+
+    def _noise(self, pulses: NDArray, labelled: Batch, random: np.random.Generator) -> Tensor:
+        voicing = labelled.frames[..., VOICING].numpy()
+        rows = random.integers(sources.NOISE_FRAMES) + np.arange(voicing.size)
+        rows = rows.reshape(voicing.shape) % sources.NOISE_FRAMES
+        spectra = pulse_noise.noise_spectra(pulses, voicing, rows, self._layout, self._spec.hop)
+        return torch.from_numpy(spectra)
 
     def room_noise(self) -> Tensor:
         """Its power at the noise's knots: that of a typical clip's quietest moments."""
