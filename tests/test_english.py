@@ -27,6 +27,7 @@ CASES = [
 ]
 CASES += [
     ("He is 5 ft. 10 in. tall", "he is five feet ten inches tall"),
+    ("It is Ann St. Clair, of Elm St. in Lee", "it is ann saint clair of elm street in lee"),
     ("Over 2 000 000 people", "over two million people"),
     ("If a<b and c>d", "if a less than b and c greater than d"),
     ("WHO AM I?", "who am i"),
@@ -169,6 +170,9 @@ def test_syllables_take_the_longest_onset():
         ("unfollowed", "AH0 N F AA1 L OW0 D"),
         ("moonboots", "M UW1 N B UW2 T S"),
         ("vapourised", "V EY1 P ER0 AY2 Z D"),
+        ("manoeuvres", "M AH0 N UW1 V ER0 Z"),
+        ("leadin'", "L IY1 D IH0 N"),
+        ("cheerily", "CH IH1 R AH0 L IY0"),
         ("A.", "EY1"),
         ("the end", "DH IY0"),
     ],

@@ -228,7 +228,7 @@ def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_tex
 
 
 def test_the_english_voice_says_what_chinese_takes(voice):
-    with pytest.raises(TextError, match="--lang zh"):
+    with pytest.raises(TextError, match="xiaoxiao"):
         voice.synthesize("你好")
 
 

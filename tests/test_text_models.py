@@ -98,6 +98,7 @@ def test_the_bundled_homographs_are_those_of_the_data(data):
     ("text", "telling_phones"),
     [
         ("They record a record.", "AO1, EH1"),
+        ("Please read what I read yesterday.", "IY1, EH1"),
         ("We will present the present at noon.", "IY0, AH0"),
         ("They live near a live volcano.", "IH1, AY1"),
         ("Please close the gate when you get close to it.", "Z, S"),
@@ -111,6 +112,30 @@ def test_the_bundled_homographs_read_sentences_that_are_not_in_their_data(
     twice = [word for word in words if texts.count(word.text) == 2 and len(word.text) > 3]
     for word, wanted in zip(twice, telling_phones.split(", "), strict=True):
         assert wanted in word.phones
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "phone"),
+    [
+        ("Please read it.", "read", "IY1"),
+        ("I read every day.", "read", "IY1"),
+        ("Mark as read.", "read", "EH1"),
+        ("a tear fell down her cheek", "tear", "IH1"),
+        ("the lead pipe", "lead", "EH1"),
+    ],
+)
+def test_everyday_homographs(english, text, word, phone):
+    assert phone in next(each for each in english.words(text) if each.text == word).phones
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_test_sentence_is_among_the_everyday_ones(root, language):
+    trained, tested = (
+        {marked.text for marked in read_everyday(root / name)}
+        for name in (f"recipes/text_{language}/everyday.tsv", f"eval/readings_{language}.tsv")
+    )
+    assert len(trained) > 1000
+    assert not trained & tested
 
 
 @pytest.mark.parametrize("install", [False, True])

@@ -10,4 +10,4 @@ here=$(cd "$(dirname "$0")" && pwd)
 cpp=${1:?give the folder of CPP} labels=${2:?give the label file of CSMSC}
 environment .venv all
 python -m dfsmn_tts.training.text.mandarin --cpp "$cpp" --csmsc "$labels" \
-  --work "$root/exp/text_zh" ${3:+"$3" "$here/RESULTS.md"}
+  --everyday "$here/everyday.tsv" --work "$root/exp/text_zh" ${3:+"$3" "$here/RESULTS.md"}

@@ -146,3 +146,14 @@ class LogisticRegression(nn.Module):
             rows = (placed * 7919 + owner.unsqueeze(-1) * 104_729) % self.table.num_embeddings
             scores = scores + (self.table(rows).squeeze(-1) * strength).sum(dim=-1)
         return scores
+
+
+class WideAndDeep(nn.Module):
+    """Cheng et al. (2016): the regression remembers neighbours, and the network generalises."""
+
+    def __init__(self, wide: LogisticRegression, deep: nn.Module) -> None:
+        super().__init__()
+        self.wide, self.deep = wide, deep
+
+    def forward(self, context: Tensor, candidates: Tensor) -> Tensor:
+        return self.wide(context, candidates) + self.deep(context, candidates)

@@ -13,7 +13,7 @@ _NAME_ENDINGS = ("man", "men", "land", "son", "ton", "den", "let")  # whose vowe
 # Endings that leave their word as it was. The sounds of -s and -ed depend on the last phone.
 _CLITICS = {"'s": "s", "'": "", "'ll": "AH0 L", "'d": "AH0 D", "'ve": "AH0 V", "'re": "ER0"}
 _ENDINGS = {
-    **{"s": "s", "es": "s", "ed": "ed", "ing": "IH0 NG", "in'": "IH0 N", "er": "ER0"},
+    **{"s": "s", "es": "s", "ed": "ed", "ing": "IH0 NG", "er": "ER0"},
     **{"est": "AH0 S T", "ly": "L IY0", "ness": "N AH0 S", "less": "L AH0 S", "ful": "F AH0 L"},
     **{"ment": "M AH0 N T", "able": "AH0 B AH0 L", "ish": "IH0 SH", "ism": "IH2 Z AH0 M"},
     "ably": "AH0 B L IY0",
@@ -26,6 +26,7 @@ _PREFIXES = {
 # British spellings, which the dictionary mostly lacks.
 _RESPELLINGS = (
     ("(?<=..)our", "or"),
+    ("oeuvr(?=e|ing)e?", "euver"),
     ("(?<=..[iy])s(?=e|ing|ation)", "z"),
     ("(?<=[tb])re(?=s?$)", "er"),
     ("(?<=..e)ll(?=ed|ing|er)", "l"),
@@ -47,6 +48,8 @@ def derive(word: str, look_up: LookUp) -> Phones | None:
     def known(part: str) -> Phones | None:
         return look_up(part) or _inflected(part, look_up)
 
+    if word.endswith("in") and (found := look_up(f"{word}g")) and found[-2:] == ["IH0", "NG"]:
+        return [*found[:-1], "N"]  # as in gettin'
     respellings = {word: None}
     for pattern, american in _RESPELLINGS:
         respellings |= {re.sub(pattern, american, spelling): None for spelling in respellings}
@@ -118,5 +121,7 @@ def _extend(phones: Phones, sounds: str) -> Phones:
         sounds = "IH0 Z" if "sibilant" in PHONE_CLASSES[last] else "S" if voiceless else "Z"
     elif sounds == "ed":
         sounds = "IH0 D" if last in ("T", "D") else "T" if voiceless else "D"
+    elif sounds == "L IY0" and phones[-1] == "IY0":
+        phones = [*phones[:-1], "AH0"]
     added = sounds.split()
     return phones + added[added[:1] == [last] == ["L"] :]

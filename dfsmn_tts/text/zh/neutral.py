@@ -18,10 +18,13 @@ _WORDS = """
 念叨 耽误 耽搁 糟蹋 欺负 吓唬 提防 伺候 使唤 张罗 凑合 掺和 搅和 合计 算计 比划 溜达 转悠
 忽悠 晃悠 咳嗽 喷嚏 冤枉 抬举 巴结 稀罕 在乎 似的 什么 怎么 这么 那么 多么 要么 多少 人家
 早上 晚上 里边 外边 上边 下边 前边 后边 父亲 母亲 葫芦 泥鳅 位置 样子
+喉咙 菩萨 合同 动弹 栅栏 棺材 状元 应酬 姥爷 知识 困难 荒唐 嫁妆 风筝 勾搭 扫把 报复 蚂蚱 烟囱 弟兄
+窟窿 照应 撺掇 姑父 姨父 思量 笤帚 簸箕 扁担 别人 麻利 爽快 清静 结巴 哑巴 秧歌 胡同
+作坊 铺盖 包涵 挖苦 数落 摆布 捣鼓 体面 正经 富态 妖精 玫瑰 牡丹 高粱 荸荠 烧饼
 """
 _NEUTRAL_ENDINGS = frozenset(_WORDS.split())
 _DOUBLED = frozenset(
-    "妈爸爷奶哥姐弟妹叔婶舅姑姥伯公婆太娃宝星猩谢看想试说听走问聊瞧等尝找坐玩逛歇谈"
+    "妈爸爷奶哥姐弟妹叔婶舅姑姥伯公婆太娃宝星猩谢看想试说听走问聊瞧等尝找坐玩逛歇谈爹嫂妞痒摸读写问闻猜数查笑歇躺"
 )
 FULL_ZI = frozenset(
     """
@@ -54,6 +57,8 @@ def loses_tone(text: str, place: int, start: int, end: int) -> bool:
             and text[place - 1] not in "整各"
             and text[place + 1 : end][:1] not in ("人", "性", "体", "别", "子")
         )
+    if place == end - 1 > start and text[place - 1 : end] in ("出来", "出去", "过来"):
+        return place > 1 and text[place - 2] not in "不得"  # after a verb: 拿出来
     return (
         place > start
         and text[place - 1 : place + 1] in _NEUTRAL_ENDINGS

@@ -10,15 +10,14 @@ from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 from dfsmn_tts.files import ASSETS
 from dfsmn_tts.text.disambiguation import REACH, Disambiguator, Item, Question
 from dfsmn_tts.text.words import Break
+from dfsmn_tts.text.zh.corrections import NOT_PHRASES, PHRASES, USUAL
 from dfsmn_tts.text.zh.neighbours import by_neighbours
 from dfsmn_tts.text.zh.neutral import is_toneless_suffix
 from dfsmn_tts.text.zh.pinyin import numbered
 
 FOLDER = ASSETS / "zh" / "polyphones"
 
-# Added to the network's log chances. It learns from encyclopaedia text, in which rare readings
-# are over-represented.
-PHRASE_BONUS, USUAL_BONUS = 6.0, 1.0
+PHRASE_BONUS, RULE_BONUS = 4.0, 2.0  # added to the network's log chances
 _LONGEST_PHRASE = 6
 _UNCHANGED = {"一": "yi1", "不": "bu4"}  # the dictionary has these after sandhi
 _PARTICLES = {
@@ -53,7 +52,7 @@ class Piece:
 
 
 def usual_reading(character: str) -> str | None:
-    listed = PINYIN_DICT.get(ord(character))
+    listed = USUAL.get(character) or PINYIN_DICT.get(ord(character))
     return numbered(listed.partition(",")[0]) if listed else None
 
 
@@ -97,7 +96,7 @@ class Reader:
                     else None
                 )
                 chosen = [
-                    by_neighbours(text, n) or ruled or self._choose(text[n], listed[n], context, n)
+                    by_neighbours(text, n) or self._choose(listed[n], ruled, context, n)
                     for n in places
                 ]
                 for n, character in enumerate(piece.hanzi):
@@ -108,19 +107,20 @@ class Reader:
             place += len(piece.hanzi)
 
     def _choose(
-        self, character: str, listed: str | None, context: Sequence[Item], place: int
+        self, listed: str | None, ruled: str | None, context: Sequence[Item], place: int
     ) -> str:
+        character = context[place][0]
         usual = usual_reading(character) or ""
-        known = self._polyphones.readings.get(character, ())
+        known, told = self._polyphones.readings.get(character, ()), listed or ruled
         if character in _UNCHANGED:
             return _UNCHANGED[character]
-        if not known or (listed and listed not in known):
-            return listed or usual
+        if not known or len(context) == 1 or (told and told not in known):
+            return told or usual
         scores = self._polyphones.scores(character, question(context, place))
-        return max(
-            scores,
-            key=lambda r: scores[r] + PHRASE_BONUS * (r == listed) + USUAL_BONUS * (r == usual),
-        )
+        for reading, bonus in ((listed, PHRASE_BONUS), (ruled, RULE_BONUS)):
+            if reading in scores:
+                scores[reading] += bonus
+        return max(scores, key=scores.__getitem__)
 
 
 def _phrase_readings(pieces: Sequence[Piece], text: str) -> list[str | None]:
@@ -130,11 +130,18 @@ def _phrase_readings(pieces: Sequence[Piece], text: str) -> list[str | None]:
         edges.append(edges[-1] + len(piece.hanzi))
     readings: list[str | None] = [None] * len(text)
     for start, end in _spans(len(text)):
-        if text[start:end] in PHRASES_DICT and not any(readings[start:end]):
+        if (listed := phrase_reading(text[start:end])) and not any(readings[start:end]):
             inner = [edge for edge in edges if start < edge < end]
             if not inner or (start in edges and end in edges):
-                readings[start:end] = [numbered(ways[0]) for ways in PHRASES_DICT[text[start:end]]]
+                readings[start:end] = listed
     return readings
+
+
+def phrase_reading(phrase: str) -> list[str] | None:
+    if phrase in PHRASES:
+        return PHRASES[phrase].split()
+    listed = None if phrase in NOT_PHRASES else PHRASES_DICT.get(phrase)
+    return listed and [numbered(ways[0]) for ways in listed]
 
 
 def _spans(length: int) -> Iterator[tuple[int, int]]:

@@ -19,13 +19,13 @@ def spoken(pieces: Sequence[Piece]) -> list[list[str]]:
     )
     pinyin = [syllable for piece in pieces for syllable in piece.citation]
     spans = list(pairwise(accumulate((len(piece.citation) for piece in pieces), initial=0)))
-    for start, end in spans:
+    for (start, end), piece in zip(spans, pieces, strict=True):
         for place in range(start, end):
             if text[place] in "一不":
                 pinyin[place] = pinyin[place][:-1] + _yi_or_bu(text, pinyin, place, start, end)
             elif loses_tone(text, place, start, end):
                 pinyin[place] = pinyin[place][:-1] + "5"
-            elif _joins_previous(text, pinyin, place, start, end):
+            elif piece.tag != "nr" and _joins_previous(text, pinyin, place, start, end):
                 pinyin[place - 1], pinyin[place] = (
                     f"{pinyin[place - 1][:-1]}r{pinyin[place - 1][-1]}",
                     "",
@@ -36,7 +36,7 @@ def spoken(pieces: Sequence[Piece]) -> list[list[str]]:
     joins = [
         n
         for n in range(1, len(pieces))
-        if len(pieces[n - 1].citation) == 1 or pieces[n].tag[0] not in "dpcu"
+        if len(pieces[n - 1].citation) == 1 or pieces[n].tag[0] not in "dpc"
     ]
     joins.sort(key=lambda n: spans[n][1] - spans[n - 1][0])
     paired: set[int] = set()
@@ -73,7 +73,7 @@ def _yi_or_bu(text: str, pinyin: list[str], place: int, start: int, end: int) ->
         and not (is_place and before != "十" and before != "第")
     )
     is_decimal = after == "点" and text[place + 2 : place + 3] in tuple(_DIGITS)
-    ends_word = place == end - 1 and place > start
+    ends_word = place == end - 1 and place > start and before not in "这那哪每"
     if (
         is_count
         or ends_word

@@ -26,6 +26,7 @@ Readings = Mapping[str, Mapping[str, str]]
 _BATCH = 128
 _POSITIONS = 2 * REACH + 1
 _FEATURE_DROPOUT = 0.1
+_WIDE_WEIGHTS = 200_003
 SAMPLES = 256
 
 
@@ -38,7 +39,7 @@ class Case(NamedTuple):
 
 class Design(NamedTuple):
     form: str
-    """`additive`, `adjacent`, `layer-wise` or `logistic`."""
+    """`additive`, `adjacent`, `layer-wise`, `logistic` or `wide and deep`."""
     hops: int = 1
     pretrained: bool = False
     epochs: int = 10
@@ -133,6 +134,9 @@ class Lesson:
         if design.form == "logistic":
             return networks.LogisticRegression(_POSITIONS, self._classes)
         sizes = (len(self.features) + 1, _POSITIONS, self._classes, self.size, design.hops, 0.2)
+        if design.form == "wide and deep":
+            wide = networks.LogisticRegression(_POSITIONS, self._classes, _WIDE_WEIGHTS)
+            return networks.WideAndDeep(wide, networks.AdditiveMemoryNetwork(*sizes))
         if design.form == "additive":
             return networks.AdditiveMemoryNetwork(*sizes)
         return networks.EndToEndMemoryNetwork(*sizes, adjacent=design.form == "adjacent")

@@ -15,6 +15,7 @@ from dfsmn_tts.text.en import English, dictionary, homographs
 from dfsmn_tts.text.en.ipa import from_ipa
 from dfsmn_tts.text.en.phones import arpabet
 from dfsmn_tts.training.text.disambiguator import Case, Readings
+from dfsmn_tts.training.text.everyday import Marked
 
 _CORRECTIONS = {
     "abuses_vrb": "ə'bjuːzəz",
@@ -55,12 +56,17 @@ def read_data(folder: Path) -> tuple[Readings, list[Labelled]]:
         for row in _rows(path):
             text = row["sentence"]
             start, end = (len(text.encode()[: int(row[k])].decode()) for k in ("start", "end"))
-            folded = Folded(text)
-            question = homographs.question(folded.text, *map(folded.position, (start, end)))
-            items = homographs.sentence_items(folded.text)
-            case = Case(row["homograph"], phones[row["wordid"]], question, items)
-            labelled.append(Labelled(text, start, case))
+            marked = Marked(text, start, end, phones[row["wordid"]])
+            labelled.append(labelled_homograph(marked))
     return dict(readings), labelled
+
+
+def labelled_homograph(marked: Marked) -> Labelled:
+    text, start, end, reading = marked
+    folded = Folded(text)
+    question = homographs.question(folded.text, *map(folded.position, (start, end)))
+    items = homographs.sentence_items(folded.text)
+    return Labelled(text, start, Case(text[start:end].lower(), reading, question, items))
 
 
 def _phones(word: str, ipa: str) -> str:

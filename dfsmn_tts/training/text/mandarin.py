@@ -4,12 +4,10 @@ import argparse
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
-
-import torch
 
 from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.files import read_text, write_text
@@ -17,10 +15,22 @@ from dfsmn_tts.text.characters import Folded
 from dfsmn_tts.text.zh import Mandarin, readings, segments
 from dfsmn_tts.text.zh.pinyin import numbered
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson, folds
+from dfsmn_tts.training.text.everyday import Marked, read_everyday
 from dfsmn_tts.training.text.workshop import Workshop
 
 _FOLDS = 10
 _DESIGNS = [Design(form, epochs=30, smoothing=0.1) for form in ("logistic", "additive")]
+# What marks one of these, such as 把 or 很, marks the others too.
+_VERBS = frozenset(
+    """
+    调tiao2 还huan2 长zhang3 数shu3 教jiao1 干gan4 种zhong4 背bei1 弹tan2 藏cang2 盛cheng2 量liang2
+    中zhong4 系ji4 缝feng2 卷juan3 塞sai1 处chu3 钉ding4 铺pu1 切qie1 传chuan2 扇shan1 得de2 磨mo2
+    担dan1 解jie3 查cha2 称cheng1 冲chong1 为wei2 喝he1 发fa1 分fen1 扫sao3 把ba3 着zhao2 圈juan4
+    """.split()
+)
+_ADJECTIVES = frozenset(
+    "长chang2 重zhong4 干gan1 空kong1 差cha4 好hao3 少shao3 假jia3 薄bao2 难nan2 闷men1".split()
+)
 _CHECKED, _TESTED = slice(0, 4500), slice(4500, 9000)
 
 
@@ -30,23 +40,22 @@ class Labelled(NamedTuple):
     case: Case
 
 
-def read_cpp(folder: Path) -> list[Labelled]:
-    labelled = []
+def read_cpp(folder: Path) -> Iterator[Marked]:
     lines = (read_text(folder / name).splitlines() for name in ("dev.sent", "dev.lb"))
-    for marked, label in zip(*lines, strict=True):
-        text, place = marked.replace("▁", ""), marked.index("▁")
-        folded = Folded(text)
-        target = folded.position(place)
-        phrases = list(segments.phrases(folded.text, 0, {}))
-        phrase = next(phrase for phrase in phrases if phrase[-1].end > target)
-        number = next(n for n, piece in enumerate(phrase) if piece.end > target)
-        offset = sum(len(piece.hanzi) for piece in phrase[:number]) + target - phrase[number].start
-        context = readings.items(phrase)
-        question = readings.question(context, min(offset, len(context) - 1))
-        labelled.append(
-            Labelled(text, place, Case(question.target[0], numbered(label), question, context))
-        )
-    return labelled
+    for line, label in zip(*lines, strict=True):
+        yield Marked(line.replace("▁", ""), line.index("▁"), line.index("▁") + 1, numbered(label))
+
+
+def labelled_polyphone(marked: Marked) -> Labelled:
+    folded = Folded(marked.text)
+    target = folded.position(marked.start)
+    phrase = next(each for each in segments.phrases(folded.text, 0, {}) if each[-1].end > target)
+    number = next(n for n, piece in enumerate(phrase) if piece.end > target)
+    offset = sum(len(piece.hanzi) for piece in phrase[:number]) + target - phrase[number].start
+    context = readings.items(phrase)
+    question = readings.question(context, min(offset, len(context) - 1))
+    case = Case(question.target[0], marked.reading, question, context)
+    return Labelled(marked.text, marked.start, case)
 
 
 def lesson_of(cases: Sequence[Case]) -> Lesson:
@@ -54,11 +63,19 @@ def lesson_of(cases: Sequence[Case]) -> Lesson:
     seen: dict[str, dict[str, str]] = defaultdict(dict)
     for case in cases:
         for reading in (readings.usual_reading(case.target) or case.reading, case.reading):
-            seen[case.target][reading] = "neutral" if reading.endswith("5") else "toned"
+            seen[case.target][reading] = _class_of(case.target, reading)
     targets = {character: own for character, own in seen.items() if len(own) > 1}
     return Lesson(
         targets, [case for case in cases if case.target in targets], features=9000, size=24
     )
+
+
+def _class_of(character: str, reading: str) -> str:
+    if f"{character}{reading}" in _VERBS:
+        return "verb"
+    if f"{character}{reading}" in _ADJECTIVES:
+        return "adjective"
+    return "neutral" if reading.endswith("5") else "toned"
 
 
 def count_right(front_end: Mandarin, labelled: Sequence[Labelled]) -> int:
@@ -92,22 +109,25 @@ def read_csmsc(labels: Path) -> list[tuple[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("--cpp", "--csmsc"):
+    for name in ("--cpp", "--csmsc", "--everyday"):
         parser.add_argument(name, type=Path, required=True)
-    Workshop.add_arguments(parser)
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    labelled, csmsc, work = read_cpp(arguments.cpp), read_csmsc(arguments.csmsc), arguments.work
+    shop = Workshop.from_command_line(parser)
+    arguments, work = shop.arguments, shop.folder
+    labelled = list(map(labelled_polyphone, read_cpp(arguments.cpp)))
+    everyday = list(map(labelled_polyphone, read_everyday(arguments.everyday)))
+    csmsc = read_csmsc(arguments.csmsc)
     random.Random(0).shuffle(labelled)
     write_text(_made(work / "none") / "readings.json", "{}")
     without, right = Mandarin({}, work / "none"), Counter[Design]()
     for training, held_out in folds(labelled, _FOLDS):
-        lesson = lesson_of([row.case for row in training])
+        lesson = lesson_of([row.case for row in training + everyday])
         for design in _DESIGNS:
             lesson.export(lesson.train(design), work / "fold")
             right[design] += count_right(Mandarin({}, work / "fold"), held_out)
-    lesson, winner = lesson_of([row.case for row in labelled]), right.most_common(1)[0][0]
-    shop = Workshop(arguments)
+    lesson, winner = (
+        lesson_of([row.case for row in labelled + everyday]),
+        right.most_common(1)[0][0],
+    )
     lesson.export(lesson.train(winner), built := shop.path_for(readings.FOLDER))
     shop.finish(readings.FOLDER)
     counts = {"no network": count_right(without, labelled)}
@@ -123,7 +143,8 @@ def main() -> None:
     shop.report(
         "# Mandarin text model\n\nWritten by `recipes/text_zh/run.sh`.\n\n## Polyphones\n\n"
         f"{_FOLDS}-fold cross-validation on the {len(labelled):,} sentences of CPP's\n"
-        "development part, through the whole front end with each fold's exported model.\n\n"
+        "development part, through the whole front end with each fold's exported model.\n"
+        "Each fold also trains on `everyday.tsv`, which is model-written and model-labelled.\n\n"
         + markdown(["form", "% right"], cpp)
         + "\n## Everyday text\n\nToned syllables as spoken in CSMSC, from its text without the\n"
         "prosody marks. Nothing is trained on it.\n"

@@ -19,6 +19,8 @@ det=detective; insp=inspector; messrs=messers; mme=madame; mlle=mademoiselle;
 wm=william; thos=thomas; chas=charles; geo=george; jas=james; jno=john; robt=robert
 """)
 _PLACES = table("st=street; dr=drive; ct=court; pl=place; sq=square; ln=lane; ter=terrace")
+_SAINTS = "Clair|Claire|John|James|George|Simon|Vincent|Laurent|Aubyn|Pierre|Denis|Leger|Cyr"
+"""Those of surnames, as in Neville St. Clair."""
 _ALWAYS = table("""
 etc=et cetera; vs=versus; jr=junior; sr=senior; inc=incorporated; ltd=limited; corp=corporation;
 dept=department; govt=government; approx=approximately; ave=avenue; blvd=boulevard; rd=road;
@@ -121,12 +123,8 @@ def _title_or_place(match: Match) -> str | None:
         named and named[1].lower() not in SENTENCE_OPENERS and (in_sentence or not _is_name(after))
     )
     is_titled = named and named[1] in ("Lord", "Lady", "Sir", "Mount", "Port", "Cape", "Fort")
-    if (
-        key in _PLACES
-        and follows_name
-        and not is_titled
-        and not re.match(r" [A-Z]\w+'s", text_after(match, 20))
-    ):
+    starts_name = re.match(rf" (?:[A-Z]\w+'s|(?:{_SAINTS})\b)", text_after(match, 20))
+    if key in _PLACES and follows_name and not is_titled and not starts_name:
         return _PLACES[key]
     is_certain = key in ("mr", "mrs", "ms", "dr", "prof", "st", "mt", "sgt", "capt", "lt")
     return TITLES.get(key) if is_certain or (match[2] and after[:1].isupper()) else None
