@@ -37,6 +37,9 @@ compare:
   seeds: [0]
   repeated: null
   learning_rates: []
+  rate_extensions: 0
+  dropouts: []
+  finished: null
   probe_epochs: 3
   cluster: null
   submitit:

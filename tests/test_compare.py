@@ -1,8 +1,18 @@
 import csv
+import math
 import re
 import shutil
 
+import numpy as np
 import pytest
+import soundfile
+import torch
+from playwright.sync_api import expect
+
+from dfsmn_tts.comparison import html_report, search
+from dfsmn_tts.training.acoustic.convergence import has_converged, rate_factor
+from dfsmn_tts.training.config import load_config
+from dfsmn_tts.training.experiment import Experiment
 
 SMALL = ("experiment=tiny", "vocoder.steps=0", "model.width=0.02", "train.epochs=1", "jobs=2")
 
@@ -31,6 +41,57 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
     assert (page.count("data:image/png"), page.count("data:audio/flac")) == (4, 3)
     assert all(source.startswith("data:") for source in re.findall(r'src="(.{5})', page))
     assert "4 of 4 runs are finished" in cli("compare", corpus, "--out", out, *settings)[2]
+
+    kept = shutil.copy(out / "results.csv", tmp_path / "kept.csv")
+    for folder in ("runs", "trials"):
+        shutil.rmtree(out / folder)
+    more = [*settings, "compare.seeds=[0,1,2]", f"compare.finished='{kept}'"]
+    assert cli("compare", corpus, "--out", out, *more)[0] == 0
+    assert [path.name for path in out.glob("[rt][ur]*s/*")] == ["blstm-seed2"]
+    lines = (out / "results.csv").read_text().splitlines()
+    assert [*lines[:3], *lines[4:]] == kept.read_text().splitlines()
+    assert list(csv.DictReader(lines))[2]["learning_rate"] == "0.01"
+
+
+def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_path):
+    def train_all(_, runs, last):
+        for run in runs:
+            rate, dropout = run.config.train.learning_rate, run.config.model.decoder["dropout"]
+            curves[run.model_file] = [{"valid/acoustic_loss": abs(math.log(rate / 0.04)) + dropout}]
+            yield run, "diverged" if rate > 0.05 else None
+
+    curves = {}
+    monkeypatch.setattr(search, "train_all", train_all)
+    monkeypatch.setattr(search, "read_tensors", lambda path: {"curve": curves[path]})
+    grid = ["learning_rates=[0.005,0.01]", "rate_extensions=9", "dropouts=[0,0.1,0.2]"]
+    config = load_config([f"compare.{each}" for each in grid])
+    shared = Experiment(config, tmp_path, tmp_path, tmp_path)
+    assert search.choose(shared, {"fsmn": config}) == {"fsmn": (0.04, 0)}
+    assert len(curves) == 5 + 2
+
+
+def test_with_patience_training_goes_on_until_validation_stalls(cli, corpus, trained, tmp_path):
+    out = shutil.copytree(trained, tmp_path / "out")
+    settings = [*SMALL, "train.patience=1", "train.learning_rate=1e-9", "train.loss=squared"]
+    assert cli("train", corpus, "--out", out, "--stop-stage", 4, *settings)[0] == 0
+    assert len(torch.load(out / "model.pt")["curve"]) == 1 + 4
+    assert rate_factor([5, 4, 4, 4, 3], patience=2) == 0.3
+    assert not has_converged([1 / epoch for epoch in range(1, 99)], patience=1)
+
+
+def test_the_blind_test_takes_only_heard_pairs_and_keeps_its_answers(browse, tmp_path):
+    soundfile.write(tmp_path / "a.wav", 0.1 * np.sin(np.arange(8000)), 16000)
+    sentences = [("Hi.", {"one": tmp_path / "a.wav", "other": tmp_path / "a.wav"})]
+    report = html_report.page("", [], [], {}, sentences)
+    with browse("--autoplay-policy=no-user-gesture-required") as page:
+        page.route("**/*", lambda route: route.fulfill(body=report, content_type="text/html"))
+        page.goto("http://127.0.0.1:1234/")
+        expect(page.get_by_text("other")).to_be_hidden()
+        expect(vote := page.locator("[data-choice=A]")).to_be_disabled()
+        page.evaluate("for (const side of 'AB') document.getElementById(side).play()")
+        vote.dblclick()
+        page.reload()
+        expect(page.locator("#count")).to_have_text("1")
 
 
 def test_compare_through_submitit_goes_on_after_a_failed_run(cli, corpus, trained, tmp_path):

@@ -10,6 +10,7 @@ from dfsmn_tts.text.en.homographs import FOLDER
 from dfsmn_tts.text.en.letter_to_sound import PATH, guess
 from dfsmn_tts.training.text import homographs, letter_to_sound, workshop
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
+from dfsmn_tts.training.text.everyday import read_everyday
 
 
 def cases(count, seed):

@@ -1,42 +1,49 @@
 # @package _global_
-# The whole comparison, for `dfsmn-tts compare`. A family's learning rate is tried on its first model.
+# The whole comparison, for `dfsmn-tts compare`. A family's settings are tried on its first model.
 features:
   f0_tracker: dio
 train:
-  # About three hours of one core in all. With more time, use 30 and leave out the long rows.
-  epochs: 6
+  epochs: 20
+  patience: 2
 compare:
   seeds: [0, 1, 2]
   repeated: [default, dfsmn_e, blstm]
   learning_rates: [1.25e-3, 2.5e-3, 5e-3]
-  probe_epochs: 2
+  rate_extensions: 3
+  dropouts: [0, 0.1, 0.2]
+  probe_epochs: 4
   models:
+    # Until validation stops improving.
     - default
     - dfsmn_e
     - blstm
-    - blstm_two_rate
-    - dfsmn_a
-    - dfsmn_b
-    - dfsmn_c
+    - lc_blstm
     - dfsmn_d
     - dfsmn_f
-    - dfsmn_g
-    - dfsmn_h
-    - dfsmn_i
-    - cfsmn
-    - vfsmn
-    - sfsmn
-    - dnn
-    - rnn
-    - lstm
-    - lstm_coupled
-    - lstm_peephole
-    - gru
-    - lc_blstm
-    - dfsmn_e lookahead_ms=0
-    - dfsmn_e lookahead_ms=50
-    - dfsmn_e lookahead_ms=100
-    - dfsmn_e lookahead_ms=200
-    # Longer runs. The first is the recipe's own, and the second takes about as long as blstm.
-    - default model.name=default_long train.epochs=30 train.learning_rate=2.5e-3
-    - dfsmn_e model.name=dfsmn_e_long train.epochs=30
+    - dfsmn_e model.name=dfsmn_e_squared train.loss=squared
+    - blstm model.name=blstm_squared train.loss=squared
+    # The rest are short: one cycle of six epochs.
+    - dfsmn_e lookahead_ms=0 train.epochs=6 train.patience=null
+    - dfsmn_e lookahead_ms=50 train.epochs=6 train.patience=null
+    - dfsmn_e lookahead_ms=200 train.epochs=6 train.patience=null
+    - dfsmn_e lookahead_ms=600 train.epochs=6 train.patience=null
+    - lc_blstm lookahead_ms=0 train.epochs=6 train.patience=null
+    - lc_blstm lookahead_ms=50 train.epochs=6 train.patience=null
+    - lc_blstm lookahead_ms=200 train.epochs=6 train.patience=null
+    - lc_blstm lookahead_ms=600 train.epochs=6 train.patience=null
+    - blstm_two_rate train.epochs=6 train.patience=null
+    - dfsmn_a train.epochs=6 train.patience=null
+    - dfsmn_b train.epochs=6 train.patience=null
+    - dfsmn_c train.epochs=6 train.patience=null
+    - dfsmn_g train.epochs=6 train.patience=null
+    - dfsmn_h train.epochs=6 train.patience=null
+    - dfsmn_i train.epochs=6 train.patience=null
+    - cfsmn train.epochs=6 train.patience=null
+    - vfsmn train.epochs=6 train.patience=null
+    - sfsmn train.epochs=6 train.patience=null
+    - dnn train.epochs=6 train.patience=null
+    - rnn train.epochs=6 train.patience=null
+    - lstm train.epochs=6 train.patience=null
+    - lstm_coupled train.epochs=6 train.patience=null
+    - lstm_peephole train.epochs=6 train.patience=null
+    - gru train.epochs=6 train.patience=null

@@ -1,4 +1,6 @@
 epochs: null
+patience: null
+loss: absolute
 batch_size: 4
 learning_rate: 2.5e-3
 weight_decay: 0.1

@@ -1,6 +1,7 @@
 """One HTML file that holds a comparison whole: its table, figures, audio and a listening test."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -23,7 +24,7 @@ def page(
     table = _row("th", headings) + "".join(_row("td", row) for row in rows)
     images = "".join(
         f"<h2>{name.replace('_', ' ').capitalize()}</h2>"
-        f'<img alt="" src="{_data("image/png", image)}">\n'
+        f'<img alt="A plot: {name.replace("_", " ")}" src="{_data("image/png", image)}">\n'
         for name, image in figures.items()
     )
     listening = "".join(
@@ -33,7 +34,11 @@ def page(
     )
     template = Template(_TEMPLATE.read_text(encoding="utf-8"))
     return template.substitute(
-        method=escape(method), table=table, images=images, listening=listening
+        method=escape(method),
+        table=table,
+        images=images,
+        listening=listening,
+        key=hashlib.sha256(listening.encode()).hexdigest()[:16],
     )
 
 

@@ -4,9 +4,11 @@ import io
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -26,24 +28,39 @@ def _plain(name: str) -> str:
     return name.replace("$", r"\$")  # or matplotlib would read it as mathematics
 
 
+def _styles(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
+    """A model looks the same in every plot, at any lookahead."""
+    names = dict.fromkeys(row["model"].partition("@")[0] for row in rows)
+    own = {
+        name: {"color": f"C{number % 10}", "marker": "os^Dv"[number // 10 % 5]}
+        for number, name in enumerate(names)
+    }
+    return own | {row["model"]: own[row["model"].partition("@")[0]] for row in rows}
+
+
 def trade_offs(rows: Sequence[Row]) -> bytes:
-    figure = Figure((12, 4.5), layout="constrained")
+    figure, styles = Figure((12, 5), layout="constrained"), _styles(rows)
     rows = [row for row in rows if "@" not in row["model"]] or rows
-    sides = (("params", 1e6, "million weights"), ("xrt", 1, "times real time"))
+    sides = (
+        ("params", 1e6, "million weights (fewer is better)"),
+        ("xrt", 1, "times real time (more is better)"),
+    )
     for axes, (column, unit, label) in zip(figure.subplots(1, 2, sharey=True), sides, strict=True):
         for row in rows:
-            point = (row[column] / unit, row["mcd_db"])
-            family = 2 if row["model"].startswith("default") else int("fsmn" not in row["model"])
-            axes.plot(*point, "o", color=f"C{family}")
-            axes.annotate(
-                _plain(row["model"]), point, (4, 4), textcoords="offset points", fontsize=8
-            )
+            style = styles[row["model"]] | {"label": _plain(row["model"])}
+            axes.plot(row[column] / unit, row["mcd_db"], linestyle="", **style)
         axes.set(xscale="log", xlabel=label, ylabel=_MCD)
         axes.margins(0.12)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
         axes.grid(alpha=0.3, which="both")
+    _legend(figure, axes)
     return _png(figure)
+
+
+def _legend(figure: Figure, axes: Axes) -> None:
+    lines, names = axes.get_legend_handles_labels()
+    figure.legend(lines, names, loc="outside right upper", fontsize=8, ncols=1 + len(names) // 25)
 
 
 def lookahead(rows: Sequence[Row]) -> bytes:
@@ -51,43 +68,42 @@ def lookahead(rows: Sequence[Row]) -> bytes:
     figure, series = Figure((12, 4.5), layout="constrained"), defaultdict(list)
     for row in sorted(rows, key=lambda row: row["lookahead_ms"]):
         series[row["model"].partition("@")[0]].append(row)
+    styles = _styles(rows)
     swept = any(len(line) > 1 for line in series.values())
-    sides = (("mcd_db", _MCD), ("first_audio_ms", "time to first audio, ms"))
+    sides = (("mcd_db", _MCD), ("first_audio_ms", "time to first audio, ms (lower is better)"))
     for axes, (column, label) in zip(figure.subplots(1, 2), sides, strict=True):
-        for number, (name, line) in enumerate(series.items()):
-            style = {"label": _plain(name), "color": f"C{number}"}
+        for name, line in series.items():
+            style = styles[name] | {"label": _plain(name)}
             if math.isinf(line[0]["lookahead_ms"]):
                 axes.axhline(
                     line[0][column],
                     linestyle="--",
-                    **style | {"label": _plain(f"{name} (unlimited)")},
+                    **style | {"label": _plain(f"{name} (unlimited)"), "marker": ""},
                 )
             elif len(line) > 1 or not swept:
                 axes.plot(
                     [row["lookahead_ms"] for row in line],
                     [row[column] for row in line],
-                    "o-",
                     **style,
                 )
         axes.set(xlabel="lookahead, ms", ylabel=label)
         axes.grid(alpha=0.3)
-    axes.legend(fontsize=8)
+    _legend(figure, axes)
     return _png(figure)
 
 
-def learning_curves(rows: Sequence[Row]) -> bytes:
-    figure = Figure((12, 4.5), layout="constrained")
-    axes, names = figure.subplots(), list(dict.fromkeys(row["model"] for row in rows))
+def learning_curves(rows: Sequence[Row], all_models: Sequence[Row]) -> bytes:
+    figure, styles = Figure((12, 4.5), layout="constrained"), _styles(all_models)
+    axes = figure.subplots()
     for row in rows:
-        number = names.index(row["model"])
         mcd = [point["valid/mcd_db"] for point in row["curve"]]
         is_first = row is next(other for other in rows if other["model"] == row["model"])
         label = _plain(row["model"]) if is_first else None
-        style = ("-", "--", ":", "-.")[number // 10 % 4]
-        axes.plot(np.arange(len(mcd)) + 1, mcd, style, color=f"C{number}", label=label)
+        line, style = ":" if "@" in row["model"] else "-", styles[row["model"]]
+        axes.plot(np.arange(len(mcd)) + 1, mcd, line, markersize=3, label=label, **style)
     axes.set(xlabel="epoch", ylabel=f"validation {_MCD}")
     axes.grid(alpha=0.3)
-    figure.legend(loc="outside right upper", fontsize=8, ncols=1 + len(names) // 20)
+    _legend(figure, axes)
     return _png(figure)
 
 

@@ -1,7 +1,6 @@
 """Gathers what the runs of a comparison left, and writes its table and report."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +12,21 @@ from dfsmn_tts.files import write_bytes, write_text
 from dfsmn_tts.models import MemoryBlock
 from dfsmn_tts.training import trained
 from dfsmn_tts.training.data.examples import Examples
-from dfsmn_tts.training.data.storage import file_name, read_json
+from dfsmn_tts.training.data.storage import file_name
 from dfsmn_tts.training.experiment import Experiment
 
 _SENTENCES = 4
 _COLUMNS = (
     *("model", "seeds", "params", "mcd_db", "mcd_range", "f0_rmse_hz", "f0_corr", "vuv_pct"),
-    *("bap_db", "lookahead_ms", "text_ahead_phones", "first_audio_ms", "xrt", "train_s"),
+    *("bap_db", "lookahead_ms", "text_ahead_phones", "first_audio_ms", "xrt", "train_s", "epochs"),
 )
 
 
-def write_reports(runs: Sequence[Experiment], out: Path) -> None:
-    rows, examples = [read_json(run.scores_file) for run in runs], Examples(runs[0])
+def write_reports(
+    rows: Sequence[tables.Row], runs: Sequence[Experiment], shared: Experiment
+) -> None:
+    """Curves, filters and audio come from the `runs`, which may be fewer than the rows."""
+    examples, out, curves = Examples(shared), shared.out, [row for row in rows if "curve" in row]
     firsts: dict[str, Experiment] = {}
     for run in runs:
         firsts.setdefault(run.config.label, run)
@@ -33,12 +35,12 @@ def write_reports(runs: Sequence[Experiment], out: Path) -> None:
     figures = {
         "trade_offs": plots.trade_offs(means),
         "lookahead": plots.lookahead(means),
-        "learning_curves": plots.learning_curves(rows),
+        **({"learning_curves": plots.learning_curves(curves, means)} if curves else {}),
         **({"memory_filters": plots.memory_filters(filters)} if filters else {}),
     }
     test = [examples.records[number] for number in examples.numbers("test")]
     method = (
-        f"Scores are on {len(test)} test sentences with natural durations, silence left out, "
+        f"Scores are on the test sentences ({len(test)}) with natural durations, silence left out, "
         "frames pooled and no post-filter, as means over the seeds. Each model keeps its best "
         f"epoch on validation. Speeds are on one thread of {processor()}, in ONNX Runtime."
     )
@@ -50,12 +52,11 @@ def write_reports(runs: Sequence[Experiment], out: Path) -> None:
                 for name, run in firsts.items()
             },
         )
-        for row in test[:_SENTENCES]
+        for row in test[: _SENTENCES if runs else 0]
     ]
     for name, image in figures.items():
         write_bytes(out / f"{name}.png", image)
     images = "".join(f"\n![{name.replace('_', ' ')}]({name}.png)\n" for name in figures)
-    write_text(out / "results.csv", tables.results_csv(rows))
     write_text(
         out / "RESULTS.md",
         f"# Comparison\n\n{method}\n\n{tables.results_markdown(means, _COLUMNS)}{images}",

@@ -1,30 +1,23 @@
 """Trains several models and seeds on shared features, and reports on them together."""
 
-import logging
-import multiprocessing
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import redirect_stderr
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import submitit
-import torch
-from msgspec.structs import replace
-from threadpoolctl import threadpool_limits
-
+from dfsmn_tts.comparison.ledger import read_finished, write_results
+from dfsmn_tts.comparison.pool import run_in, train_all
 from dfsmn_tts.comparison.report import write_reports
-from dfsmn_tts.errors import ConfigError, DfsmnError, TrainingError
+from dfsmn_tts.comparison.search import Choice, choose, family
+from dfsmn_tts.errors import ConfigError, TrainingError
+from dfsmn_tts.evaluation.tables import Row
 from dfsmn_tts.training import pipeline
-from dfsmn_tts.training.checkpoints import read_tensors
 from dfsmn_tts.training.config import Config, load_config
-from dfsmn_tts.training.data.storage import file_name
+from dfsmn_tts.training.data.clips import read_clip_list
+from dfsmn_tts.training.data.storage import fingerprint, read_json
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.networks import check_model
-from dfsmn_tts.training.pipeline import EVALUATE, SYNTHESIZE, TRAIN
-
-log = logging.getLogger(__name__)
+from dfsmn_tts.training.pipeline import EVALUATE
+from dfsmn_tts.training.stages.evaluate import evaluate
 
 # The same precision for all, since only matrix products are quantised; and the models alone.
 FAIR = ("export.int8=false", "vocoder.steps=0", "train.start_from=none")
@@ -32,28 +25,85 @@ FAIR = ("export.int8=false", "vocoder.steps=0", "train.start_from=none")
 
 class _Row(NamedTuple):
     config: Config
-    keeps_its_rate: bool
+    is_tuned: bool
+    """Whether it takes its family's choice of learning rate and dropout."""
 
 
 def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[str, str]) -> None:
     shared = Experiment(load_config([*FAIR, *overrides], options), corpus, out / "data", out)
-    rows = list(_rows(shared.config, overrides, options))
+    planned, earlier = (
+        list(_rows(shared.config, overrides, options)),
+        shared.config.compare.finished,
+    )
+    taken = read_finished(Path(earlier)) if earlier else {}
     with pipeline.locked(out):
         pipeline.run_stages(shared, 0, pipeline.LAST_DATA_STAGE)
-        rates = _choose_learning_rates(shared, [row.config for row in rows])
-        runs = []
-        for config, keeps_its_rate in rows:
-            if not keeps_its_rate and (rate := rates.get(_family(config))):
-                config = replace(config, train=replace(config.train, learning_rate=rate))
-            runs.append(_run(shared, config, "runs", f"{config.label}-seed{config.train.seed}"))
-        failures = _train_all(shared, runs, SYNTHESIZE)
-        finished = [run for run in runs if run.out not in failures]
-        for run in finished:  # one at a time, since this stage measures speed
-            pipeline.run_stages(run, EVALUATE, EVALUATE)
-        if finished:
-            write_reports(finished, out)
+        rows = _by_settings(shared, planned)
+        results = {
+            key: {**taken[key], "model": rows[key].config.label} for key in rows if key in taken
+        }
+        runs = _runs(shared, rows, results)
+        keys, failures = {run.out: key for key, run in runs.items()}, []
+
+        def record(run: Experiment) -> list[Row]:
+            own = {"settings": keys[run.out], "dropout": run.config.model.decoder.get("dropout", 0)}
+            results[keys[run.out]] = read_json(run.scores_file) | own
+            return [results[key] for key in rows if key in results]
+
+        for run, failure in train_all(shared, list(runs.values()), EVALUATE):
+            if failure:
+                failures.append(f"{run.out.name}: {failure}")
+            else:
+                write_results(out / "results.csv", record(run))
+        trained_here = [run for key, run in runs.items() if key in results]
+        for run in trained_here:  # again, since speed is measured best alone
+            evaluate(run)
+            record(run)
+        if in_order := [results[key] for key in rows if key in results]:
+            write_results(out / "results.csv", in_order)
+            write_reports(in_order, trained_here, shared)
         if failures:
-            raise TrainingError("; ".join(f"{path.name}: {why}" for path, why in failures.items()))
+            raise TrainingError("; ".join(failures))
+
+
+def _by_settings(shared: Experiment, rows: Sequence[_Row]) -> dict[str, _Row]:
+    """Under a hash of all that a row's scores depend on, but for the computer."""
+    clips = [(each.clip.text, each.digest, each.split) for each in read_clip_list(shared).clips]
+    data = fingerprint(clips, shared.config.features, shared.config.align)
+    search = shared.config.compare
+    trials = search.learning_rates, search.rate_extensions, search.dropouts, search.probe_epochs
+
+    def settings(config: Config, is_tuned: bool) -> str:
+        own = config.model, config.lookahead_ms, config.train, config.vocoder, config.export
+        return "s" + fingerprint(data, own, is_tuned and trials)  # no spreadsheet's number
+
+    return {settings(*row): row for row in rows}
+
+
+def _runs(
+    shared: Experiment, rows: Mapping[str, _Row], finished: Mapping[str, Row]
+) -> dict[str, Experiment]:
+    """For the rows that are not finished. A family that has one keeps the choice made for it."""
+    firsts: dict[str, Config] = {}
+    choices: dict[str, Choice] = {}
+    for key, (config, is_tuned) in rows.items():
+        if is_tuned:
+            firsts.setdefault(family(config), config)
+        if is_tuned and key in finished:
+            search, row = config.compare, finished[key]
+            rate = row["learning_rate"] if search.learning_rates else None
+            choices[family(config)] = Choice(rate, row["dropout"] if search.dropouts else None)
+    choices |= choose(shared, {name: firsts[name] for name in firsts if name not in choices})
+    return {
+        key: run_in(
+            shared,
+            choices[family(config)].applied_to(config) if is_tuned else config,
+            "runs",
+            f"{config.label}-seed{config.train.seed}",
+        )
+        for key, (config, is_tuned) in rows.items()
+        if key not in finished
+    }
 
 
 def _rows(shared: Config, overrides: Sequence[str], options: Mapping[str, str]) -> Iterator[_Row]:
@@ -75,107 +125,8 @@ def _rows(shared: Config, overrides: Sequence[str], options: Mapping[str, str]) 
             if (config.label, seed) in labels:
                 raise ConfigError(f"{entry!r}: another row is named {config.label}; set model.name")
             labels.add((config.label, seed))
-            yield _Row(config, any(each.startswith("train.learning_rate=") for each in own))
+            yield _Row(config, not any(each.startswith("train.learning_rate=") for each in own))
 
 
 def _data_settings(config: Config) -> tuple[object, ...]:
     return config.corpus, config.features, config.align
-
-
-def _family(config: Config) -> str:
-    kind = config.model.decoder["kind"]
-    if "fsmn" in kind:
-        kind = "fsmn"
-    elif "lstm" in kind or kind == "gru":
-        kind = "lstm"
-    return f"{kind}_two_rate" if config.model.encoder else kind
-
-
-def _choose_learning_rates(shared: Experiment, configs: Sequence[Config]) -> dict[str, float]:
-    """Each family gets the same short trials, on its first model, judged on validation."""
-    settings, trials = shared.config.compare, {}
-    for family, config in {_family(config): config for config in reversed(configs)}.items():
-        for rate in settings.learning_rates:
-            train = replace(config.train, learning_rate=rate, epochs=settings.probe_epochs)
-            trials[family, rate] = _run(
-                shared, replace(config, train=train), "trials", f"{family}-{rate:g}"
-            )
-    diverged = _train_all(shared, list(trials.values()), TRAIN)
-    losses = {
-        key: min(point["valid/acoustic_loss"] for point in read_tensors(trial.model_file)["curve"])
-        for key, trial in trials.items()
-        if trial.out not in diverged
-    }
-    worst_first = sorted(losses, key=losses.__getitem__, reverse=True)
-    return dict(worst_first)  # of a family's rates, the last stays
-
-
-def _run(shared: Experiment, config: Config, folder: str, name: str) -> Experiment:
-    jobs = config.compare.submitit.get("cpus_per_task", 1) if config.compare.cluster else 1
-    out = shared.out.resolve() / folder / file_name(name, "")
-    return Experiment(
-        replace(config, jobs=jobs), shared.corpus.resolve(), shared.data.resolve(), out
-    )
-
-
-def _train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> dict[Path, str]:
-    """Returns why each run that failed did so. The others go on regardless."""
-    settings = shared.config.compare
-    waiting = [run for run in runs if not pipeline.is_finished(run, TRAIN, last)]
-    if runs:
-        log.info("%d of %d runs are finished already", len(runs) - len(waiting), len(runs))
-    if not waiting:
-        return {}
-    if settings.cluster:
-        executor = submitit.AutoExecutor(shared.out / "submitit", settings.cluster)
-        executor.update_parameters(**settings.submitit)
-        jobs = executor.map_array(_train_one, waiting, [last] * len(waiting))
-        results = ((run, job.result()) for run, job in zip(waiting, jobs, strict=True))
-        return dict(_note(results))
-    context, gpus = multiprocessing.get_context("spawn"), _gpus(shared.config)
-    unclaimed = context.SimpleQueue()
-    for gpu in gpus:
-        unclaimed.put(gpu)
-    size = min(len(gpus) or shared.jobs, len(waiting))
-    with context.Pool(size, _claim_gpu if gpus else None, [unclaimed]) as pool:
-        outcomes = pool.imap(partial(_train_one, last=last), waiting)
-        failures = dict(_note(zip(waiting, outcomes, strict=True)))
-        pool.close()
-        pool.join()  # workers that are terminated leave their locks behind
-    return failures
-
-
-def _gpus(config: Config) -> list[str]:
-    """As `CUDA_VISIBLE_DEVICES` names them."""
-    count = torch.cuda.device_count() if config.train.accelerator in ("auto", "cuda") else 0
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return (visible.split(",") if visible else [str(number) for number in range(count)])[:count]
-
-
-def _claim_gpu(unclaimed: "multiprocessing.SimpleQueue[str]") -> None:
-    os.environ["CUDA_VISIBLE_DEVICES"] = unclaimed.get()
-
-
-def _note(results: Iterable[tuple[Experiment, str | None]]) -> Iterator[tuple[Path, str]]:
-    for run, failure in results:
-        log.info("%s: %s", run.out.name, failure or "trained")
-        if failure:
-            yield run.out, failure
-
-
-def _train_one(run: Experiment, last: int) -> str | None:
-    run.out.mkdir(parents=True, exist_ok=True)
-    with (
-        (run.out / "log.txt").open("a", buffering=1) as file,
-        redirect_stderr(file),
-        threadpool_limits(run.jobs),
-    ):
-        package = logging.getLogger("dfsmn_tts")
-        package.handlers = [logging.StreamHandler(file)]
-        package.setLevel(logging.INFO)
-        try:
-            with pipeline.locked(run.out):
-                pipeline.run_stages(run, TRAIN, last)
-        except DfsmnError as error:
-            return str(error)
-    return None

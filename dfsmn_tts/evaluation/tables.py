@@ -51,7 +51,8 @@ def formatted(rows: Sequence[Row], columns: Sequence[str]) -> tuple[list[str], l
     """The headings and the cells."""
     headings, forms = zip(*((COLUMNS | _OTHER_COLUMNS)[name] for name in columns), strict=True)
     pairs = list(zip(columns, forms, strict=True))
-    return list(headings), [[format(row[name], form) for name, form in pairs] for row in rows]
+    cells = [[format(row[name], form) for name, form in pairs] for row in rows]
+    return list(headings), [["all" if cell == "inf" else cell for cell in row] for row in cells]
 
 
 def results_markdown(rows: Sequence[Row], columns: Sequence[str]) -> str:
@@ -69,14 +70,14 @@ def mean_over_seeds(rows: Sequence[Row]) -> list[Row]:
     return means
 
 
-def results_csv(rows: Sequence[Row]) -> str:
+def results_csv(rows: Sequence[Row], extra_columns: Sequence[str] = ()) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
+    writer.writerow([*COLUMNS, *extra_columns])
     for row in rows:
         cells = [format(row[name], form.lstrip(",")) for name, (_, form) in COLUMNS.items()]
         # A spreadsheet would run a name that starts like a formula.
         if cells[0].startswith(("=", "+", "-", "@")):
             cells[0] = "'" + cells[0]
-        writer.writerow(cells)
+        writer.writerow([*cells, *(row[name] for name in extra_columns)])
     return text.getvalue()

@@ -88,6 +88,10 @@ class TrainConfig(Section, frozen=True):
     """The first half of stage 4, and what both halves share."""
 
     epochs: Count | None  # null is 30, or 2 to adapt a voice of this language through the vocoder
+    # Null is one cycle of those epochs. Otherwise the rate falls whenever validation has not
+    # improved for so many, and training goes on past `epochs` until that no longer helps.
+    patience: Count | None
+    loss: Literal["absolute", "squared"]  # the error in WORLD's parameters
     batch_size: Count  # a batch has as much audio as so many sentences of the usual length
     learning_rate: Positive  # at the peak of the one cycle
     weight_decay: Weight
@@ -131,6 +135,9 @@ class CompareConfig(Section, frozen=True):
     seeds: list[Whole]
     repeated: list[str] | None  # the models that get more than one seed; null is all
     learning_rates: list[Positive]  # each family tries these, and keeps its best
+    rate_extensions: Whole  # so many further rates may be tried, while the best is at an edge
+    dropouts: list[Annotated[float, Meta(ge=0, lt=1)]]  # tried next, at that rate
+    finished: str | None  # an earlier results.csv, whose rows of the same settings are taken
     probe_epochs: Count  # the length of those trials
     cluster: Literal["slurm", "local"] | None  # through submitit; null is a pool of processes
     submitit: dict[str, Any]  # for its `update_parameters`

@@ -140,8 +140,9 @@ def _phrase_readings(pieces: Sequence[Piece], text: str) -> list[str | None]:
 def phrase_reading(phrase: str) -> list[str] | None:
     if phrase in PHRASES:
         return PHRASES[phrase].split()
-    listed = None if phrase in NOT_PHRASES else PHRASES_DICT.get(phrase)
-    return listed and [numbered(ways[0]) for ways in listed]
+    if phrase in PHRASES_DICT and phrase not in NOT_PHRASES:
+        return [numbered(ways[0]) for ways in PHRASES_DICT[phrase]]
+    return None
 
 
 def _spans(length: int) -> Iterator[tuple[int, int]]:

@@ -45,8 +45,9 @@ def fit_acoustics(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         previews = Previews(logger.experiment, examples)
-        trainer = _trainer(settings, task.epochs - task.epochs_done, logger, previews)
-        if task.epochs_done < task.epochs:
+        epochs_to_go = -1 if settings.patience else task.epochs - task.epochs_done
+        trainer = _trainer(settings, epochs_to_go, logger, previews)
+        if not task.is_finished:
             trainer.fit(task, val_dataloaders=Batches(examples, "valid", *shape).of_epoch(0))
     model.load_state_dict(task.progress["weights"])
     return {key: task.progress[key] for key in ("curve", "train_s")}, trainer.strategy.root_device

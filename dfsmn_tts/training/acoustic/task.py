@@ -10,13 +10,14 @@ from typing import Any
 import lightning
 import torch
 from torch import Tensor
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler
 
 from dfsmn_tts.audio.parameters import FrameSpec
 from dfsmn_tts.errors import TrainingError
 from dfsmn_tts.evaluation.distortion import Distortion
 from dfsmn_tts.models import AcousticModel
 from dfsmn_tts.training import checkpoints
-from dfsmn_tts.training.acoustic.losses import duration_loss, frame_loss, frame_weights
+from dfsmn_tts.training.acoustic import convergence, losses
 from dfsmn_tts.training.config import TrainConfig
 from dfsmn_tts.training.data.batches import Batch, Batches
 from dfsmn_tts.training.optimisers import adamw, one_cycle
@@ -55,15 +56,30 @@ class AcousticTask(lightning.LightningModule):
     def epochs_done(self) -> int:
         return len(self.progress["curve"])
 
+    @property
+    def is_finished(self) -> bool:
+        patience = self.config.patience
+        has_stalled = not patience or convergence.has_converged(self._curve, patience)
+        return self.epochs_done >= self.epochs and has_stalled
+
+    @property
+    def _curve(self) -> list[float]:
+        return [point["valid/acoustic_loss"] for point in self.progress["curve"]]
+
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """The predicted frames, their loss, and the loss of the durations."""
         encoding, durations = self.model.encode(batch.features, batch.phone_counts)
         frames = self.model.decode(encoding, batch.phones, batch.positions, batch.frame_counts)
-        weights = frame_weights(self.spec, self.model.frame_std)
+        std, counts = self.model.frame_std, batch.frame_counts
+        if self.config.loss == "squared":
+            acoustic = losses.squared_frame_loss(frames, batch.frames, std, counts)
+        else:
+            weights = losses.frame_weights(self.spec, std)
+            acoustic = losses.frame_loss(frames, batch.frames, weights, counts)
         return (
             frames,
-            frame_loss(frames, batch.frames, weights, batch.frame_counts),
-            duration_loss(durations, batch.durations, batch.phone_counts),
+            acoustic,
+            losses.duration_loss(durations, batch.durations, batch.phone_counts),
         )
 
     def on_train_epoch_start(self) -> None:
@@ -136,16 +152,27 @@ class AcousticTask(lightning.LightningModule):
 
     def on_train_epoch_end(self) -> None:
         self._save()
+        self.trainer.should_stop = self.is_finished
         if self.trainer.is_global_zero and self.trainer.progress_bar_callback is None:
             mcd = self.progress["curve"][-1]["valid/mcd_db"]
-            log.info("epoch %d of %d: validation MCD %.3f dB", self.epochs_done, self.epochs, mcd)
+            of = f"at least {self.epochs}" if self.config.patience else self.epochs
+            log.info("epoch %d of %s: validation MCD %.3f dB", self.epochs_done, of, mcd)
 
     def train_dataloader(self) -> Iterable[Batch]:
         return self.batches.of_epoch(self.epochs_done, self.progress["steps"], self._workers)
 
     def configure_optimizers(self) -> Any:
         optimizer = adamw(self.parameters(), self.config.learning_rate, self.config.weight_decay)
-        schedule = one_cycle(optimizer, self.epochs * len(self.batches.schedule))
+        steps, patience = len(self.batches.schedule), self.config.patience
+        if patience:  # after an epoch of warming up
+            schedule: LRScheduler = LambdaLR(
+                optimizer,
+                lambda step: (
+                    min(1, (step + 1) / steps) * convergence.rate_factor(self._curve, patience)
+                ),
+            )
+        else:
+            schedule = one_cycle(optimizer, self.epochs * steps)
         self._parts: list[checkpoints.Stateful] = [self.model, optimizer, schedule]
         checkpoints.load(self._checkpoint, self._parts)
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
