@@ -9,6 +9,7 @@ import asyncio
 import compileall
 import filecmp
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -62,7 +63,7 @@ def _on(cores: Sequence[int]) -> Iterator[None]:
 def _fresh(path: Path | str | None, speak: Speak = _WAYS["`stream`"]) -> Voice:
     """Warm, but remembering no word from an earlier pass."""
     voice = Voice.load(path)
-    list(speak(voice, workloads.WARM_UP[voice.language]))
+    list(speak(voice, workloads.WARM_UP.get(voice.language, voice.front_end.stand_in)))
     return voice
 
 
@@ -74,7 +75,7 @@ def _timed(path: Path | str | None, speak: Speak, texts: Sequence[str]) -> list[
     return [f"{xrt:.0f}", f"{wait_ms:.1f}"]
 
 
-def _library(path: Path | None, kinds: dict[str, list[str]], prefix: str = "") -> Rows:
+def _library(path: str | None, kinds: dict[str, list[str]], prefix: str = "") -> Rows:
     for kind, texts in kinds.items():
         for way in _WAYS if kind == "sentences" else ["`stream`"]:
             yield [f"{prefix}{way}, {kind}", *_timed(path, _WAYS[way], texts)]
@@ -108,13 +109,13 @@ def _process(name: str, command: Sequence[str | Path], runs: int = 1) -> list[st
     return [name, f"{np.median(figures[:, 0]):.3f}", f"{figures[:, 1].max():.0f}"]
 
 
-def _cold_starts(sentence: str, mandarin: Path | None, folder: Path) -> Rows:
+def _cold_starts(sentence: str, folder: Path) -> Rows:
     say, imports = [*_OURS, "say", "-o", str(folder / "cold.wav")], "import numpy, onnxruntime"
     yield _process(f"`{imports}`", [sys.executable, "-c", imports], 15)
     yield _process("`say`, one sentence", [*say, sentence], 15)
-    if mandarin:
-        text = peers.sentences("sentences_zh.txt")[0]
-        yield _process("`say`, one Mandarin sentence", [*say, text, "--voice", mandarin], 5)
+    yield _process(
+        "`say`, one Mandarin sentence", [*say, peers.sentences("sentences_zh.txt")[0]], 5
+    )
     for name in peers.installed():
         runs = [peers.run_command(name, sentence, folder / "peer.wav") for _ in range(9)]
         yield [f"{name}, one sentence", f"{statistics.median(runs):.3f}", ""]
@@ -133,6 +134,10 @@ def _books(sentences: list[str], words: int, folder: Path) -> Rows:
     if not filecmp.cmp(one, two, shallow=False):
         sys.exit("two cores gave other samples than one")
     yield row
+    say = [*_OURS, "say", "-f", book, "-o"]
+    yield _process("as Markdown, on one core", [*say, two, "--input-format", "markdown"])
+    for kind in ("mp3", "m4b") if shutil.which("ffmpeg") else ("mp3",):
+        yield _process(f"to {kind.upper()}, on one core", [*say, folder / f"book.{kind}"])
 
 
 def _shares(sentences: list[str]) -> Rows:
@@ -189,7 +194,8 @@ def main() -> None:
     parts = ("paths", "starts", "books", "shares")
     parser = argparse.ArgumentParser(description=__doc__)
     peers.add_neural_arguments(parser)
-    parser.add_argument("--mandarin", type=Path, metavar="VOICE")
+    others = "also time these, each with a file of sentences"
+    parser.add_argument("--voice", nargs=2, action="append", default=[], help=others)
     parser.add_argument("--book-words", type=int, default=100_000)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
     parser.add_argument(
@@ -198,13 +204,16 @@ def main() -> None:
     arguments, draw = parser.parse_args(), random.Random(0)
     compileall.compile_dir(Path(dfsmn_tts.__file__).parent, quiet=1)  # as pip does
     english = workloads.english(draw)
-    sentences, mandarin = english["sentences"], arguments.mandarin
+    sentences, mandarin = english["sentences"], workloads.mandarin(draw)
 
     def paths() -> Rows:
         yield from _library(None, english)
-        yield ["slt, `synthesize`, sentences", *_timed("slt", _WAYS["`synthesize`"], sentences)]
         yield from _servers(sentences)
-        yield from _library(mandarin, workloads.mandarin(draw), "Mandarin, ") if mandarin else ()
+        own = [(name, Path(file).read_text("utf-8").splitlines()) for name, file in arguments.voice]
+        for name, texts in [("michael", sentences), ("slt", sentences), *own]:
+            row = _timed(name, _WAYS["`synthesize`"], texts)
+            yield [f"{Path(name).name}, `synthesize`, sentences", *row]
+        yield from _library("xiaoxiao", mandarin, "xiaoxiao, ")
         yield from _peers(sentences, arguments, folder)
 
     print(f"One core of {processor()}.\n")
@@ -212,7 +221,7 @@ def main() -> None:
         folder, costs = Path(scratch), ["seconds", "peak MB"]
         tables = {
             "paths": (["path", "× real time", "first audio, ms"], paths()),
-            "starts": (["new process", *costs], _cold_starts(sentences[0], mandarin, folder)),
+            "starts": (["new process", *costs], _cold_starts(sentences[0], folder)),
             "books": (["book", *costs], _books(sentences, arguments.book_words, folder)),
             "shares": (["step", "ms for a second of speech"], _shares(sentences)),
             "stages": (["stage", *costs], _stages(arguments.train, folder / "experiment")),

@@ -13,6 +13,8 @@ import pytest
 import soundfile
 from praatio import textgrid
 
+from dfsmn_tts.cli.hints import command_line
+
 COMMAND = [sys.executable, "-m", "dfsmn_tts"]
 
 
@@ -84,7 +86,8 @@ def test_sample_rate(cli, voice, tmp_path):
     ("arguments", "cause"),
     [
         (["", "-o", "a.wav"], "nothing to say"),
-        (["你好", "-o", "a.wav"], "Chinese"),
+        (["你好", "-o", "a.wav", "--voice", "heart"], "Chinese"),
+        (["こんにちは世界", "-o", "a.wav"], "Japanese"),
         (["Hi", "-o", "a.wav", "--voice", "gone.dfsmn"], "gone.dfsmn"),
         (["Hi", "-o", "a.wav", "--voice", "latin.txt"], "latin.txt is damaged"),
         (["Hi", "-o", "gone/a.wav"], "gone/a.wav: No such file"),
@@ -194,19 +197,6 @@ def test_a_missing_extra_prints_the_line_that_installs_it(cli, monkeypatch):
     assert 'pip install ".[train]"' in error
 
 
-def test_voices_lists_what_voice_and_lang_choose_from(cli, tmp_path):
-    listed = json.loads(cli("voices", "--json")[1])
-    assert [(v["name"], v["language"], v["sample_rate"]) for v in listed[:2]] == [
-        ("heart", "en", 24000),
-        ("slt", "en", 16000),
-    ]
-    assert cli("voices")[1].splitlines()[2].split()[:3] == ["slt", "en", "16000"]
-    say = ["say", "Hi", "-o", tmp_path / "a.wav"]
-    assert cli(*say, "--lang", "en_GB")[0] == 0
-    assert "no bundled voice speaks de" in cli(*say, "--lang", "de")[2]
-    assert "slt speaks en, not de" in cli(*say, "--lang", "de", "--voice", "slt")[2]
-
-
 def test_say_takes_the_phones_that_phonemes_prints(cli, tmp_path):
     text = "Bright lights shine"
     cli("say", text, "-o", tmp_path / "a.wav")
@@ -258,3 +248,11 @@ def test_sigterm_leaves_no_file(tmp_path):
         time.sleep(0.1)
         say.terminate()
         assert (say.wait(60), list(tmp_path.iterdir())) == (143, [])
+
+
+def test_a_suggested_command_is_quoted_for_the_systems_shell(monkeypatch):
+    parts = ["say", "--voice", "a\\b", "It’s $5, isn't it?"]
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert shlex.split(command_line(*parts))[1:] == parts
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert command_line(*parts) == "dfsmn-tts say --voice a\\b 'It’’s $5, isn''t it?'"

@@ -209,14 +209,19 @@ def test_the_csmsc_layout_trains_a_voice_that_knows_its_language(cli, recordings
     ]
 
 
-def test_mandarin_starts_from_the_bundled_voice_but_for_the_layers_that_read_text(
+def test_mandarin_starts_from_an_english_voice_but_for_the_layers_that_read_text(
     cli, recordings, tmp_path
 ):
     for number, (_, audio) in enumerate(list(recordings.values())[:8]):
         audio.save(tmp_path / f"{number}.wav")
         (tmp_path / f"{number}.txt").write_text(f"今天天气很好{number}。", "utf-8")
     settings = ["experiment=tiny", "model.width=1", "train.learning_rate=1e-9", "vocoder.steps=0"]
-    settings += ["align.drop_mismatches=false", "export.int8=false", "--stop-stage=5"]
+    settings += [
+        "align.drop_mismatches=false",
+        "export.int8=false",
+        "--stop-stage=5",
+        "--from=heart",
+    ]
     assert cli("train", tmp_path, "--out", tmp_path / "out", "--lang=zh", *settings)[0] == 0
     ours, theirs = (
         read_weights(VoiceFile.read(path).graphs["encoder"])

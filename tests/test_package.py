@@ -34,7 +34,7 @@ def test_the_wheel_holds_everything_and_works_outside_the_checkout(root, tmp_pat
     with zipfile.ZipFile(wheel) as archive:
         assert wanted <= set(archive.namelist())
         archive.extractall(site)
-    assert wheel.stat().st_size <= 12e6
+    assert wheel.stat().st_size <= 16e6
     program = (
         "import dfsmn_tts.conf, dfsmn_tts.cli; from dfsmn_tts.training.config import load_config;"
         "dfsmn_tts.cli.main(['say', 'Hello.', '-o', 'a.wav']);"

@@ -197,4 +197,4 @@ def test_a_voice_is_found_by_its_name_its_folder_or_its_file(tmp_path, monkeypat
     assert (Voice.load("slt").sample_rate, Voice.load("heart").sample_rate) == (16000, 24000)
     (tmp_path / "slt" / "voice.dfsmn").write_bytes(BUNDLED["heart"].read_bytes())
     assert Voice.load("slt").sample_rate == 24000
-    assert "the bundled voices are heart, slt" in refusal("hart")
+    assert "the bundled voices are heart, michael" in refusal("hart")

@@ -78,7 +78,7 @@ def test_wyoming_speaks_streamed_text_before_it_ends_and_only_once(wyoming, voic
         (Synthesize("a" * 5000), "4096"),
         (Synthesize("a" * 70_000), "larger"),
         (Synthesize("Hi", SynthesizeVoice("../x")), "no such voice"),
-        (Synthesize("你好"), "Chinese"),
+        (Synthesize("Привет"), "Cyrillic"),
         (Event("synthesize", {"text": 5}), "malformed"),
         (b"[" * 50_000 + b"\n", "malformed"),
         (b"my secret\n", "malformed"),

@@ -43,14 +43,16 @@ def _titled(document: Document, title: str) -> Iterator[Block]:
         yield block if number or block.chapter else block._replace(chapter=title)
 
 
-def chosen_chapters(book: Document, choice: str | None) -> Iterator[tuple[int, Iterator[Block]]]:
+def chosen_chapters(
+    book: Iterable[Block], choice: str | None
+) -> Iterator[tuple[int, Iterator[Block]]]:
     """`choice` is such as `3-5,9,12-`."""
     if not re.fullmatch(r"\d{1,6}(-\d{0,6})?(,\d{1,6}(-\d{0,6})?)*", choice := choice or "1-"):
         raise ConfigError("--chapters takes numbers and ranges, such as 3-5,9")
     parts = re.findall(r"(\d+)(-?)(\d*)", choice)
     ranges = [range(int(a), int(b or (10**6 if dash else a)) + 1) for a, dash, b in parts]
     count, is_any_chosen = 0, False
-    for count, blocks in numbered(book.blocks):
+    for count, blocks in numbered(book):
         if any(count in each for each in ranges):
             is_any_chosen = True
             yield count, blocks

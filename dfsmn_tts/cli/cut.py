@@ -1,9 +1,9 @@
 """Cut a long recording into a corpus of sentences."""
 
 import argparse
-import shlex
 from pathlib import Path
 
+from dfsmn_tts.cli.hints import command_line
 from dfsmn_tts.cli.inputs import add_language_arguments, front_end_for
 from dfsmn_tts.errors import CorpusError
 
@@ -38,6 +38,6 @@ def run(arguments: argparse.Namespace) -> None:
         out.mkdir(parents=True, exist_ok=True)
         write_text(heard, text)
     cut(audio, text, front_end, out)
-    language = f" --lang {shlex.quote(arguments.lang)}" if arguments.lang else ""
+    language = ["--lang", arguments.lang] if arguments.lang else []
     print(f"What was left out is listed in {out / LEFT_OUT}")
-    print(f"Train on it: dfsmn-tts train {shlex.quote(str(out))}{language} --out my_voice")
+    print("Train on it:", command_line("train", out, *language, "--out", "my_voice"))

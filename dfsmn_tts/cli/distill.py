@@ -1,9 +1,9 @@
 """Have a large model, Kokoro, speak a text as a corpus to train on."""
 
 import argparse
-import shlex
 from pathlib import Path
 
+from dfsmn_tts.cli.hints import command_line
 from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.errors import ConfigError
 
@@ -26,5 +26,5 @@ def run(arguments: argparse.Namespace) -> None:
         raise ConfigError("--jobs must be at least 1")
     out = arguments.out
     distill(arguments.teacher_voice, arguments.text, out, arguments.teacher, arguments.jobs)
-    corpus = f"{shlex.quote(str(out))} --lang {language_of(arguments.teacher_voice)}"
-    print(f"Train on it: dfsmn-tts train {corpus} --out my_voice")
+    language = language_of(arguments.teacher_voice)
+    print("Train on it:", command_line("train", out, "--lang", language, "--out", "my_voice"))

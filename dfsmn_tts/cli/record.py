@@ -1,9 +1,9 @@
 """Record a corpus with a microphone, in a page that shows one prompt at a time."""
 
 import argparse
-import shlex
 from pathlib import Path
 
+from dfsmn_tts.cli.hints import command_line
 from dfsmn_tts.cli.inputs import add_language_arguments, front_end_for, port_number
 from dfsmn_tts.errors import ConfigError
 from dfsmn_tts.files import ASSETS
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     studio = Studio(arguments.out, read_prompts(prompts, front_end_for(arguments)))
     options = {"--lang": arguments.lang, "--lexicon": arguments.lexicon, "--out": "my_voice"}
     given = [part for pair in options.items() if pair[1] for part in pair]
-    command = shlex.join(["dfsmn-tts", "train", str(arguments.out), *given])
+    command = command_line("train", arguments.out, *given)
     with socket.create_server(("127.0.0.1", arguments.port)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         print(f"Record, and then press Ctrl-C here: {address}", flush=True)

@@ -1,11 +1,11 @@
 """Speak text or a book, to the speakers or to a file."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from dfsmn_tts.cli.inputs import (
     reads_stdin,
     text_pieces,
 )
+from dfsmn_tts.cli.startup import loading
 from dfsmn_tts.cores import usable_cores
 from dfsmn_tts.errors import ConfigError, DfsmnError, NothingToSayError
 from dfsmn_tts.files import atomic_path
@@ -24,6 +25,7 @@ from dfsmn_tts.files import atomic_path
 if TYPE_CHECKING:
     from dfsmn_tts import Audio, Voice
     from dfsmn_tts.audio.io import Samples
+    from dfsmn_tts.cli.voice_choice import VoiceChoice
     from dfsmn_tts.documents.blocks import Block, Document
     from dfsmn_tts.runtime.marked_text import MarkedText
 
@@ -64,8 +66,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check(arguments)
+    with loading():
+        from dfsmn_tts.cli.voice_choice import VoiceChoice
     with ExitStack() as stack:
-        job = _Job(_load(arguments), arguments, stack)
+        job = _Job(VoiceChoice(arguments), arguments, stack)
         is_document = arguments.input_format or arguments.chapters or _is_folder(arguments)
         if arguments.ssml or arguments.phonemes or not (is_document or _has_files(arguments)):
             job.say_text()
@@ -79,25 +83,6 @@ def _has_files(arguments: argparse.Namespace) -> bool:
 
 def _is_folder(arguments: argparse.Namespace) -> bool:
     return (arguments.output or "").endswith(("/", os.sep))
-
-
-def _load(arguments: argparse.Namespace) -> "Voice":
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # they only spin on our small products
-    gc.disable()  # searching the modules for garbage, now and at exit, is a tenth of a short run
-    try:
-        from dfsmn_tts import Voice
-        from dfsmn_tts.runtime.catalogue import default_voice_of
-        from dfsmn_tts.text import language_tag
-
-        language = arguments.lang and language_tag(arguments.lang)
-        chosen = arguments.voice or (language and default_voice_of(language))
-        voice = Voice.load(chosen, arguments.lexicon)
-    finally:
-        gc.freeze()
-        gc.enable()
-    if language and language.split("-")[0] != voice.language.split("-")[0]:
-        raise ConfigError(f"{arguments.voice} speaks {voice.language}, not {language}")
-    return voice
 
 
 def _check(arguments: argparse.Namespace) -> None:
@@ -129,11 +114,13 @@ def _refuse_overwriting(arguments: argparse.Namespace) -> None:
 
 
 class _Job:
-    def __init__(self, voice: "Voice", arguments: argparse.Namespace, stack: ExitStack) -> None:
+    def __init__(
+        self, choice: "VoiceChoice", arguments: argparse.Namespace, stack: ExitStack
+    ) -> None:
         from dfsmn_tts.runtime.marked_text import Settings
         from dfsmn_tts.text.verbosity import Verbosity
 
-        self._voice, self._arguments, self._stack = voice, arguments, stack
+        self._choice, self._arguments, self._stack = choice, arguments, stack
         self._settings = Settings(arguments.speed, arguments.pitch, arguments.volume).checked()
         self._verbosity = Verbosity.of(arguments.punctuation, arguments.spell)
         size = sum(path.stat().st_size for path in input_files(arguments) if path.is_file())
@@ -142,43 +129,63 @@ class _Job:
         self._jobs = arguments.jobs or (min(usable_cores(), _USEFUL_JOBS) if is_saved else 1)
 
     def say_text(self) -> None:
-        voice, arguments, pieces = self._voice, self._arguments, text_pieces(self._arguments)
+        arguments, pieces = self._arguments, text_pieces(self._arguments)
+        if reads_stdin(arguments) and not (arguments.ssml or arguments.phonemes):
+            self._say_as_it_arrives(pieces)
+            return
+        voice, pieces = self._choice.for_parts(pieces)
         if arguments.phonemes:
             marked = voice.read_phones("".join(pieces), self._settings)
-        elif reads_stdin(arguments) and not arguments.ssml:
-            from dfsmn_tts.cli.bursts import bursts
-
-            marked, self._jobs = (
-                voice.read_texts(bursts(pieces), self._settings, self._verbosity),
-                1,
-            )
         else:
             marked = voice.read(pieces, self._settings, arguments.ssml, verbosity=self._verbosity)
-        self._say(marked, arguments.output)
+        self._say(voice, marked, arguments.output)
+
+    def _say_as_it_arrives(self, pieces: Iterable[str]) -> None:
+        from dfsmn_tts.cli.bursts import bursts
+
+        def chunks() -> Iterator["Audio"]:
+            texts = bursts(pieces)
+            voice, first = self._choice.for_parts(next(texts, ()))
+            marked = voice.read_texts(chain([first], texts), self._settings, self._verbosity)
+            yield from voice.speak(marked)
+
+        # The output opens before any text comes. Every language's default voice has one rate.
+        self._deliver(chunks(), self._choice.before_any_text().sample_rate, self._arguments.output)
 
     def say_book(self) -> None:
         from dfsmn_tts.cli import books
         from dfsmn_tts.runtime.narration import narrate
 
         def narrated(blocks: Iterable["Block"]) -> "MarkedText":
-            return narrate(blocks, self._verbosity.apply(self._voice.front_end), self._settings)
+            return narrate(blocks, self._verbosity.apply(voice.front_end), self._settings)
 
         arguments, book = self._arguments, books.open_book(self._arguments, self._stack)
-        chapters = books.chosen_chapters(book, arguments.chapters)
+        voice, blocks = self._choice.for_parts(book.blocks, lambda block: block.text)
+        chapters = books.chosen_chapters(blocks, arguments.chapters)
         if not _is_folder(arguments):
-            whole = (block for _, blocks in chapters for block in blocks)
-            self._say(narrated(whole), arguments.output, book)
+            whole = (block for _, chapter in chapters for block in chapter)
+            self._say(voice, narrated(whole), arguments.output, book)
             return
-        for path, blocks in books.chapter_files(chapters, Path(arguments.output), arguments):
+        for path, chapter in books.chapter_files(chapters, Path(arguments.output), arguments):
             with suppress(NothingToSayError):
-                self._say(narrated(blocks), str(path))
+                self._say(voice, narrated(chapter), str(path))
 
-    def _say(self, text: "MarkedText", output: str | None, book: "Document | None" = None) -> None:
+    def _say(
+        self, voice: "Voice", text: "MarkedText", output: str | None, book: "Document | None" = None
+    ) -> None:
+        self._deliver(voice.speak(text, self._jobs), voice.sample_rate, output, book)
+
+    def _deliver(
+        self,
+        chunks: Iterator["Audio"],
+        own_rate: int,
+        output: str | None,
+        book: "Document | None" = None,
+    ) -> None:
         from dfsmn_tts.audio.io import resample_stream
 
-        arguments, own_rate = self._arguments, self._voice.sample_rate
+        arguments = self._arguments
         marks: list[tuple[str, float]] = []
-        chunks = self._voice.speak(text, self._jobs)
         if arguments.timings:
             from dfsmn_tts.runtime.timings import recording
 

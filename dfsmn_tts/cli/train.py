@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from dfsmn_tts.cli.hints import command_line
 from dfsmn_tts.cli.inputs import add_corpus_arguments
 
 
@@ -38,8 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    import shlex
-
     from dfsmn_tts.training import distributed, pipeline
     from dfsmn_tts.training.config import load_config
     from dfsmn_tts.training.data.examples import Examples
@@ -54,6 +53,6 @@ def run(arguments: argparse.Namespace) -> None:
     if distributed.rank() == 0 and arguments.stop_stage >= 6:
         print(f"Samples are in {experiment.synthesized}")
     if distributed.rank() == 0 and arguments.stop_stage >= 5 and Examples(experiment).text:
-        voice = shlex.quote(str(experiment.voice_file))
-        example = shlex.quote(min((each.text for each in Examples(experiment).records), key=len))
-        print(f"Speak with it: dfsmn-tts say --voice {voice} {example} -o hello.wav")
+        example = min((each.text for each in Examples(experiment).records), key=len)
+        say = command_line("say", "--voice", experiment.voice_file, example, "-o", "hello.wav")
+        print("Speak with it:", say)

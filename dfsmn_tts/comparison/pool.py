@@ -81,7 +81,7 @@ def _logged(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
 def _train_one(run: Experiment, last: int) -> Outcome:
     run.out.mkdir(parents=True, exist_ok=True)
     with (
-        (run.out / "log.txt").open("a", buffering=1) as file,
+        (run.out / "log.txt").open("a", buffering=1, encoding="utf-8") as file,
         redirect_stderr(file),
         threadpool_limits(run.jobs),
     ):

@@ -6,7 +6,8 @@ from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.files import ASSETS, StrPath
 from dfsmn_tts.text import language_tag
 
-BUNDLED = {name: ASSETS / "en" / f"{name}.dfsmn" for name in ("heart", "slt")}
+_LANGUAGES = {"heart": "en", "michael": "en", "xiaoxiao": "zh", "slt": "en"}
+BUNDLED = {name: ASSETS / tag / f"{name}.dfsmn" for name, tag in _LANGUAGES.items()}
 """Each lies in its language's folder. The first is the default, as is each language's first."""
 
 

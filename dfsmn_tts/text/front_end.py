@@ -35,6 +35,8 @@ class FrontEnd(ABC):
     """The code under which the `emoji` package has its names."""
     stand_in: str
     """A plain word that can hold the place of one whose reading is given."""
+    seed_voice = "slt"
+    """The bundled voice whose sounds a recording is first matched against."""
 
     @abstractmethod
     def phone_classes(self, heard: Iterable[str] = ()) -> Mapping[str, Sequence[str]]:
@@ -50,8 +52,8 @@ class FrontEnd(ABC):
         notation of `Word.transcription`."""
 
     @abstractmethod
-    def in_english(self, phone: str) -> tuple[str, str]:
-        """The ARPAbet phones that are most like its start and its end."""
+    def seed_phones(self, phone: str) -> tuple[str, str]:
+        """The phones of `seed_voice` that are most like its start and its end."""
 
     def name_unsaid(self, text: str) -> str:
         """What kind of thing a word without tokens is."""

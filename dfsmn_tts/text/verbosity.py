@@ -89,8 +89,8 @@ class _Verbose(FrontEnd):
     def from_phones(self, text: str, phones: str, alphabet: str | None) -> list[Token]:
         return self._plain.from_phones(text, phones, alphabet)
 
-    def in_english(self, phone: str) -> tuple[str, str]:
-        return self._plain.in_english(phone)
+    def seed_phones(self, phone: str) -> tuple[str, str]:
+        return self._plain.seed_phones(phone)
 
     def name_unsaid(self, text: str) -> str:
         return self._plain.name_unsaid(text)

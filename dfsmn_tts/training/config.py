@@ -87,7 +87,7 @@ class ModelConfig(Section, frozen=True):
 class TrainConfig(Section, frozen=True):
     """The first half of stage 4, and what both halves share."""
 
-    epochs: Count | None  # null is 30, or 2 to adapt a voice of this language through the vocoder
+    epochs: Count | None  # null is 30, or fewer to adapt a voice through the vocoder
     # Null is one cycle of those epochs. Otherwise the rate falls whenever validation has not
     # improved for so many, and training goes on past `epochs` until that no longer helps.
     patience: Count | None

@@ -12,6 +12,7 @@ from dfsmn_tts.text import language_tag
 from dfsmn_tts.training.config import Config, ModelConfig
 
 _EPOCHS, _ADAPTING_EPOCHS = 30, 2
+_MINUTES_TO_LEARN_TO_READ = 600
 
 
 def possible_starts(config: Config) -> list[Path]:
@@ -66,14 +67,16 @@ def with_model_of_starting_voice(config: Config) -> Config:
     return replace(config, model=model, lookahead_ms=lookahead_ms)
 
 
-def acoustic_epochs(config: Config, text: TextInputs | None) -> int:
+def acoustic_epochs(config: Config, text: TextInputs | None, minutes: float) -> int:
     """A voice that can read those inputs needs little before it goes on through the vocoder."""
     if config.train.epochs:
         return config.train.epochs
     if not (start := first_starting_voice(config)) or not config.vocoder.is_used:
         return _EPOCHS
     theirs = VoiceFile.read(start).manifest.text
-    return _ADAPTING_EPOCHS if theirs and text and theirs.layout == text.layout else _EPOCHS
+    if theirs and text and theirs.layout == text.layout:
+        return _ADAPTING_EPOCHS
+    return min(_EPOCHS, max(_ADAPTING_EPOCHS, round(_MINUTES_TO_LEARN_TO_READ / minutes)))
 
 
 def _shape(settings: object) -> object:

@@ -76,7 +76,7 @@ class English(FrontEnd):
         sounds = _ALPHABETS[alphabet](phones)
         return [Token(_label(text), (syllabify(sounds),))]
 
-    def in_english(self, phone: str) -> tuple[str, str]:
+    def seed_phones(self, phone: str) -> tuple[str, str]:
         return phone, phone
 
     def character_name(self, character: str) -> str | None:

@@ -62,7 +62,7 @@ class Letters(FrontEnd):
         sounds = units.from_ipa(phones) if alphabet else units.from_units(phones.split())
         return [Token(text, (self._required(sounds),))]
 
-    def in_english(self, phone: str) -> tuple[str, str]:
+    def seed_phones(self, phone: str) -> tuple[str, str]:
         return (units.in_english(phone),) * 2
 
     def may_abbreviate(self, word: str) -> bool:

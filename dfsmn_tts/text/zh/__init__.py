@@ -33,6 +33,7 @@ class Mandarin(FrontEnd):
     accents = 5
     emoji_language = "zh"
     stand_in = "它"
+    seed_voice = "xiaoxiao"
 
     def __init__(self, lexicon: Lexicon, polyphone_folder: Path = readings.FOLDER) -> None:
         self._reader, self._own_words = readings.Reader(polyphone_folder), {}
@@ -72,9 +73,8 @@ class Mandarin(FrontEnd):
             raise TextError(f'Mandarin phones need alphabet="pinyin", not {alphabet!r}')
         return _tokens(text, pinyin.parse(phones), "n")
 
-    def in_english(self, phone: str) -> tuple[str, str]:
-        sounds = pinyin.IN_ENGLISH[phone].split()
-        return sounds[0], sounds[-1]
+    def seed_phones(self, phone: str) -> tuple[str, str]:
+        return phone, phone
 
     def character_name(self, character: str) -> str | None:
         return CHARACTER_NAMES.get(character)

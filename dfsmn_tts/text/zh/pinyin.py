@@ -5,7 +5,6 @@ import unicodedata
 from functools import cache
 
 from dfsmn_tts.errors import TextError
-from dfsmn_tts.text.rules import table
 from dfsmn_tts.text.words import Syllable, classes_by_phone
 
 # After z, c, s the final i is written ii here, and after zh, ch, sh, r it is iii.
@@ -33,13 +32,6 @@ _CLASSES = {
     "ends ng": "ang eng iang ing iong ong uang ueng",
 }
 PHONE_CLASSES = classes_by_phone(_CLASSES)
-IN_ENGLISH = table("""
-b=B; p=P; m=M; f=F; d=D; t=T; n=N; l=L; g=G; k=K; h=HH; j zh=JH; q ch=CH; x sh=SH; r=R; z c=T S;
-s=S; a=AA; ai=AY; an=AE N; ang=AA NG; ao=AW; e=AH; ei=EY; en=AH N; eng=AH NG; er iii=ER; o=AO;
-ou=OW; i v=IY; ii=UH; ia iao=Y AA; ian van=EH N; iang=AE NG; ie ve=Y EH; in vn=IY N; ing=IY NG;
-iou=Y OW; iong ong=OW NG; u=UW; ua=W AA; uai=W AY; uan=AA N; uang=AO NG; uei=W EY; uen=UH N;
-ueng=W NG; uo=W AO
-""")
 _FINALS = PHONE_CLASSES.keys() - set(_CLASSES["initial"].split())
 _SYLLABLE = re.compile(r"([zcs]h|[bpmfdtnlgkhjqxrzcs])?([a-z]*?)(r?)([1-5])")
 _WITHOUT_INITIAL = (("yi", "i"), ("yu", "v"), ("y", "i"), ("wu", "u"), ("w", "u"))

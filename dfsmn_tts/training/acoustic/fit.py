@@ -37,7 +37,7 @@ def fit_acoustics(
     shape = (settings.batch_size, model.frames_per_step)
     share = (distributed.rank(), distributed.size())
     batches = Batches(examples, "train", *shape, settings.seed, share)
-    epochs = acoustic_epochs(config, examples.text)
+    epochs = acoustic_epochs(config, examples.text, examples.minutes(examples.numbers("train")))
     workers = worker_count(config.workers, _accelerator(settings), cores)
     task = AcousticTask(model, examples.spec, settings, epochs, batches, workers, checkpoint)
     for library in ("lightning.pytorch", "lightning.fabric"):

@@ -1,4 +1,4 @@
-"""A Gaussian for each half of each phone. They start as the bundled voice's, and adapt."""
+"""A Gaussian for each half of each phone. They start as a bundled voice's, and adapt."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dfsmn_tts.files import ASSETS, read_text
 from dfsmn_tts.runtime import Voice
+from dfsmn_tts.runtime.catalogue import BUNDLED
 from dfsmn_tts.text import FrontEnd
 from dfsmn_tts.text.words import PAUSE
 from dfsmn_tts.training.matching.hearing import PERIOD_S, Observations, observe
@@ -16,6 +17,10 @@ from dfsmn_tts.training.matching.hearing import PERIOD_S, Observations, observe
 STATES = 2
 
 _SEED_SENTENCES = 50
+_RARE_SOUNDS = {
+    "en": "The boy's usual joy is to measure oil at the beige church.",
+    "zh": "老翁的儿女用波浪形的熊猫云朵画，抓住了怪鸟的翅膀。",
+}
 _SEED_FRAMES, _SEED_SCATTER_FRAMES = 8, 300  # how much of a speaker the start is worth
 _MOST_FRAMES = 50  # that one state counts for, in the change of all
 
@@ -48,9 +53,9 @@ class PhoneModels:
     def __init__(self, phones: Iterable[str], front_end: FrontEnd) -> None:
         self.numbers = {phone: n for n, phone in enumerate([PAUSE, *sorted(set(phones))])}
         self.count = STATES * len(self.numbers)
-        english, self._seed_covariance = _seed()
-        halves = [(PAUSE, PAUSE), *map(front_end.in_english, list(self.numbers)[1:])]
-        means = [english[half][state] for pair in halves for state, half in enumerate(pair)]
+        known, self._seed_covariance = _seed(front_end.seed_voice)
+        halves = [(PAUSE, PAUSE), *map(front_end.seed_phones, list(self.numbers)[1:])]
+        means = [known[half][state] for pair in halves for state, half in enumerate(pair)]
         self._seed_means = self._prior_means = np.array(means)
         self._counts, self._sums = np.zeros(self.count), np.zeros_like(self._seed_means)
         self._precision = np.linalg.inv(self._seed_covariance)
@@ -99,12 +104,12 @@ class PhoneModels:
 
 
 @cache
-def _seed() -> tuple[dict[str, NDArray], NDArray]:
-    """Each English phone's means [states, size], and their covariance."""
-    voice, tallies = Voice.load("slt"), []
+def _seed(name: str) -> tuple[dict[str, NDArray], NDArray]:
+    """Each of that voice's phones' means [states, size], and their covariance."""
+    voice, tallies = Voice.load(BUNDLED[name]), []
     numbers = {phone: n for n, phone in enumerate([PAUSE, *voice.front_end.phone_classes()])}
-    prompts = read_text(ASSETS / "en" / "prompts.txt").splitlines()[:_SEED_SENTENCES]
-    for text in [*prompts, "The boy's usual joy is to measure oil at the beige church."]:
+    prompts = read_text(ASSETS / voice.language / "prompts.txt").splitlines()[:_SEED_SENTENCES]
+    for text in [*prompts, _RARE_SOUNDS[voice.language]]:
         audio = voice.synthesize(text)
         observations = observe(audio.samples, audio.sample_rate)
         states = np.arange(len(observations)) % STATES
