@@ -19,9 +19,9 @@ from dfsmn_tts.runtime.marked_text import Settings
 TEXT = "We were all away on a long, lonely road in 1984. Did you see it?"
 
 
-@pytest.fixture(scope="module", params=["heart", "slt"])
+@pytest.fixture(scope="module", params=["heart", "michael", "slt"])
 def voice(request):
-    """One for each kind of vocoder."""
+    """Each kind of vocoder, and a low voice."""
     return Voice.load(request.param)
 
 
@@ -103,9 +103,12 @@ def test_speed_changes_length_and_not_pitch(voice, speed):
 
 def test_pitch_and_volume(voice):
     usual = voice.synthesize(TEXT)
-    assert heard_pitch(voice.synthesize(TEXT, pitch=-7)) == pytest.approx(
-        heard_pitch(usual) / 1.498, rel=0.03
+    high, low = (
+        world.find_f0(audio.samples, voice.renderer.spec, (60, 500), "dio")
+        for audio in (usual, voice.synthesize(TEXT, pitch=-7))
     )
+    both = (high > 0) & (low > 0)
+    assert np.median(high[both] / low[both]) == pytest.approx(1.498, rel=0.01)
     assert voice.synthesize(TEXT, volume=0.5).samples.std() == pytest.approx(
         usual.samples.std() / 2, rel=0.02
     )
