@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,10 @@ from dfsmn_tts.errors import TextError
 from dfsmn_tts.runtime.catalogue import BUNDLED
 from dfsmn_tts.runtime.voice_file import VoiceFile
 from dfsmn_tts.text import load_front_end
+from dfsmn_tts.text.disambiguation import Disambiguator
 from dfsmn_tts.text.lexicon import load_lexicon
 from dfsmn_tts.text.words import Break, word_fields
-from dfsmn_tts.text.zh import numbers, pinyin
+from dfsmn_tts.text.zh import corrections, numbers, pinyin, readings
 from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 EVAL = Path(__file__).parent.parent / "eval"
@@ -38,6 +40,13 @@ def said(front_end, text):
 @pytest.mark.parametrize(("text", "expected"), CASES)
 def test_readings(mandarin, text, expected):
     assert re.fullmatch(expected, said(mandarin, text)), said(mandarin, text)
+
+
+def test_every_reading_that_may_be_chosen_is_a_syllable():
+    learned = Disambiguator(readings.FOLDER).readings.values()
+    listed = " ".join([*corrections.USUAL.values(), *corrections.PHRASES.values()]).split()
+    assert all(pinyin.syllable(reading).phones for reading in chain(listed, *learned))
+    assert all(len(word) == len(said.split()) for word, said in corrections.PHRASES.items())
 
 
 def test_words_keep_their_offsets_and_citations(cli):

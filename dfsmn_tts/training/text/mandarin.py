@@ -60,6 +60,7 @@ def labelled_polyphone(marked: Marked) -> Labelled:
 
 def lesson_of(cases: Sequence[Case]) -> Lesson:
     """A character is a target if it has been seen with any reading but its usual one."""
+    cases = [case for case in cases if case.reading != "r5"]  # CPP's erhua, which sandhi settles
     seen: dict[str, dict[str, str]] = defaultdict(dict)
     for case in cases:
         for reading in (readings.usual_reading(case.target) or case.reading, case.reading):
