@@ -91,7 +91,12 @@ def cli(capfd):
         status = main([str(argument) for argument in arguments])
         return status, *capfd.readouterr()
 
-    yield run
+    return run
+
+
+@pytest.fixture(autouse=True)
+def plain_log():
+    """A command, in any earlier test or fixture, gives the package's log a handler of its own."""
     log = logging.getLogger("dfsmn_tts")
     log.handlers, log.propagate = [], True
 

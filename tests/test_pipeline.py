@@ -345,7 +345,7 @@ def test_adapting_learns_the_speaker_and_not_the_noise_of_the_room(cli, recordin
     settings = ["corpus.min_minutes=0", "align.iterations=6", "align.components=1", "jobs=1"]
     settings += ["vocoder.steps=80", "vocoder.batch_s=3", "vocoder.adversarial_share=0.1"]
     status, _, log = cli("train", corpus, "--out", tmp_path, "--stop-stage", 5, *settings)
-    assert (status, "heart.dfsmn" in log, "epoch 2 of 2" in log) == (0, True, True)
+    assert (status, "bundled voice heart" in log, "epoch 2 of 2" in log) == (0, True, True)
     text, recorded = recordings["s23"]  # held out
     made = Voice.load(tmp_path).synthesize(text)
     pitches = [np.median(audio.f0_hz[audio.f0_hz > 0]) for audio in (made, recorded)]
