@@ -134,7 +134,7 @@ def _books(sentences: list[str], words: int, folder: Path) -> Rows:
     if not filecmp.cmp(one, two, shallow=False):
         sys.exit("two cores gave other samples than one")
     yield row
-    say = [*_OURS, "say", "-f", book, "-o"]
+    say: list[str | Path] = [*_OURS, "say", "-f", book, "-o"]
     yield _process("as Markdown, on one core", [*say, two, "--input-format", "markdown"])
     for kind in ("mp3", "m4b") if shutil.which("ffmpeg") else ("mp3",):
         yield _process(f"to {kind.upper()}, on one core", [*say, folder / f"book.{kind}"])

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from dfsmn_tts import __version__
 from dfsmn_tts.audio import io
 from dfsmn_tts.audio.level import speech_rms
 from dfsmn_tts.corpus.clip import Clip, Skipped
@@ -22,6 +21,7 @@ from dfsmn_tts.files import write_text
 from dfsmn_tts.text import FrontEnd
 
 MAX_CLIP_S = 60.0
+_VERSION = 1  # of the checks; a record of other ones does not count
 _MIN_CLIP_S = 0.1
 _SILENT_RMS = 1e-4
 _PHONES_PER_S = (2.0, 35.0)  # read speech has about 12
@@ -108,7 +108,7 @@ def _stamp(clip: Clip, phones: int | None) -> str:
         return ""
     file = path.stat()
     state = file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
-    return repr((__version__, clip.audio, state, clip.start_s, clip.end_s, clip.channel, phones))
+    return repr((_VERSION, clip.audio, state, clip.start_s, clip.end_s, clip.channel, phones))
 
 
 def _count_phones(text: str, front_end: FrontEnd) -> int:
