@@ -21,7 +21,8 @@ def page(
     sentences: Sequence[tuple[str, Mapping[str, Path]]],
 ) -> str:
     """Each of `sentences` is a text, and each model's recording of it."""
-    table = _row("th", headings) + "".join(_row("td", row) for row in rows)
+    worded = (["unlimited" if cell == "inf" else cell for cell in row] for row in rows)
+    table = _row("th", headings) + "".join(_row("td", row) for row in worded)
     images = "".join(
         f"<h2>{name.replace('_', ' ').capitalize()}</h2>"
         f'<img alt="A plot: {name.replace("_", " ")}" src="{_data("image/png", image)}">\n'

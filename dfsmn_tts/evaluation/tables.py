@@ -51,8 +51,7 @@ def formatted(rows: Sequence[Row], columns: Sequence[str]) -> tuple[list[str], l
     """The headings and the cells."""
     headings, forms = zip(*((COLUMNS | _OTHER_COLUMNS)[name] for name in columns), strict=True)
     pairs = list(zip(columns, forms, strict=True))
-    cells = [[format(row[name], form) for name, form in pairs] for row in rows]
-    return list(headings), [["all" if cell == "inf" else cell for cell in row] for row in cells]
+    return list(headings), [[format(row[name], form) for name, form in pairs] for row in rows]
 
 
 def results_markdown(rows: Sequence[Row], columns: Sequence[str]) -> str:
