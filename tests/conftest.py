@@ -145,3 +145,9 @@ def serving():
         assert process.returncode == 0
 
     return start
+
+
+@pytest.fixture
+def out(trained, tmp_path):
+    """A copy of the trained experiment."""
+    return shutil.copytree(trained, tmp_path / "my voice, é")

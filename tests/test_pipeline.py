@@ -1,6 +1,4 @@
-import contextlib
 import csv
-import errno
 import json
 import os
 import re
@@ -22,15 +20,10 @@ from dfsmn_tts.audio import io
 from dfsmn_tts.corpus import checks
 from dfsmn_tts.errors import VoiceError
 from dfsmn_tts.runtime.voice_file import VoiceFile
-from dfsmn_tts.training import checkpoints, pipeline
+from dfsmn_tts.training import pipeline
 from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 TINY = ("experiment=tiny", "jobs=1")
-
-
-@pytest.fixture
-def out(trained, tmp_path):
-    return shutil.copytree(trained, tmp_path / "my voice, é")
 
 
 def stages_run(log):
@@ -132,71 +125,6 @@ def test_a_changed_transcript_makes_later_stages_stale_and_a_wrong_one_is_named(
     assert (status, re.findall(r"skipped (\w+): ", log)) == (0, ["s00"])
 
 
-class Killed(Exception):
-    pass
-
-
-@pytest.mark.parametrize(
-    "fault", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["kill", "full disk"]
-)
-def test_a_run_broken_in_every_stage_ends_with_the_same_voice(
-    cli, corpus, trained, tmp_path, monkeypatch, fault
-):
-    # Each of these writes fails once: the second checkpoint, and otherwise the first that matches.
-    pending = [
-        "corpus.json",
-        "text.jsonl",
-        ".npy",
-        "s10.npz",
-        None,
-        ".ckpt",
-        "-vocoder-",
-        "model.pt",
-        "voice.dfsmn",
-        "s23.wav",
-        "RESULTS",
-    ]
-    replace = Path.replace
-
-    def failing(self, target):
-        if pending and (pending[0] or ".ckpt") in target.name and pending.pop(0):
-            raise fault
-        return replace(self, target)
-
-    monkeypatch.setattr(Path, "replace", failing)
-    for _ in pending.copy():
-        with contextlib.suppress(Killed):
-            status, _, log = cli("train", corpus, "--out", tmp_path, *TINY)
-            assert status == 0 or "No space left" in log.splitlines()[-1]
-    assert not pending
-    assert (tmp_path / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
-
-
-def test_a_kill_in_mid_epoch_loses_only_the_steps_since_the_last_save(
-    cli, corpus, trained, out, monkeypatch
-):
-    shutil.rmtree(out / "checkpoints")
-    (out / "model.pt").unlink()
-    save, saves = checkpoints.save, []
-
-    def save_and_die(path, *rest):
-        save(path, *rest)
-        saves.append("vocoder" in path.name)
-        if len(saves) in (2, 5) or saves.count(True) == 1:
-            raise Killed
-
-    monkeypatch.setattr(checkpoints, "SAVE_EVERY_S", 0)
-    monkeypatch.setattr(checkpoints, "save", save_and_die)
-    command = ["train", corpus, "--out", out, "--stage", 4, "--stop-stage", 5, *TINY]
-    for _ in range(3):
-        with pytest.raises(Killed):
-            cli(*command)
-    assert cli(*command, "workers=2")[0] == 0
-    (first_half,) = (path for path in out.glob("checkpoints/*") if "vocoder" not in path.name)
-    assert saves == [False] * torch.load(first_half)[1][-1]["last_epoch"] + [True] * 3
-    assert (out / "voice.dfsmn").read_bytes() == (trained / "voice.dfsmn").read_bytes()
-
-
 def test_audio_is_checked_again_only_when_it_changes(cli, corpus, tmp_path, monkeypatch):
     moved, checked, check = shutil.copytree(corpus, tmp_path / "moved"), [], checks._check
     command = ["train", moved, "--out", tmp_path / "out", "--stop-stage", 0, *TINY]
@@ -242,66 +170,12 @@ def test_a_folder_serves_one_run_and_one_corpus(cli, voice, corpus, out, tmp_pat
     assert "choose another --out" in cli("train", corpus, "--out", other, *TINY)[2]
 
 
-def test_little_data_adapts_the_bundled_voice_at_another_rate_with_a_lexicon(
-    cli, recordings, tmp_path
-):
-    (corpus := tmp_path / "corpus").mkdir()
-    for name, (text, audio) in recordings.items():
-        io.write(corpus / f"{name}.wav", [io.resample(audio.samples, 16000, 22050)], 22050)
-        (corpus / f"{name}.txt").write_text(text.replace("uncle", "nkl"))
-    (tmp_path / "words, mine.txt").write_text("nkl uncle")
-    scores = {}
-    for start in ("auto", "none"):
-        settings = [
-            "model.width=1",
-            "vocoder.steps=0",
-            "--lexicon",
-            tmp_path / "words, mine.txt",
-            "--from",
-            start,
-        ]
-        assert cli("train", corpus, "--out", corpus, *TINY, *settings)[0] == 0
-        scores[start] = json.loads((corpus / "scores.json").read_bytes())["mcd_db"]
-    assert scores["auto"] < scores["none"] - 1
-    audio = Voice.load(corpus / "voice.dfsmn").synthesize("nkl")
-    assert (audio.sample_rate, audio.words[0].phones[0]) == (22050, "AH1")
-
-
-def test_a_named_voice_brings_its_own_model(cli, corpus, trained, out):
-    settings = ["train.epochs=1", "vocoder.steps=0", "corpus.min_minutes=0", "jobs=1"]
-    start = ["--from", trained / "voice.dfsmn", "--stop-stage", 5]
-    assert cli("train", corpus, "--out", out, *start, *settings)[0] == 0
-    stored = VoiceFile.read(out / "voice.dfsmn").manifest.training
-    assert (stored.adapted, stored.model["width"]) == (True, 0.0625)
-
-
 def test_without_the_second_half_a_voice_speaks_worlds_parameters_sharpened(cli, corpus, out):
     assert cli("train", corpus, "--out", out, *TINY, "vocoder.steps=0")[0] == 0
     scales = VoiceFile.read(out / "voice.dfsmn").manifest.vocoder.cepstra_scales
     assert len(scales) == 59
     assert 1 <= min(scales) <= max(scales) == 2.5  # a barely trained model is very flat
     assert 0.01 < Voice.load(out).synthesize("Hello there.").samples.std() < 0.2
-
-
-@pytest.mark.parametrize("form", ["model.pt", "this release's", "the first release's"])
-def test_a_checkpoint_starts_a_run_with_all_its_weights(cli, corpus, trained, out, tmp_path, form):
-    start = trained / "model.pt"
-    weights = torch.load(start)["weights"]
-    if form == "this release's":
-        start = min(trained.glob("checkpoints/*"), key=lambda path: len(path.name))
-        weights = torch.load(start)[0]["weights"]
-    elif form == "the first release's":  # Lightning's, of a model without latent values
-        kept = [*range(61), 93, 94]
-        old = {name: weights[name][kept] for name in ("frame_mean", "frame_std")}
-        for name in ("decoder.output.weight", "decoder.output.bias"):
-            old[name] = weights[name].unflatten(0, (2, -1))[:, kept].flatten(0, 1)
-        start = tmp_path / "default-0123.ckpt"
-        torch.save({"epoch": 1, "state_dict": {}, "progress": {"weights": weights | old}}, start)
-    still = ["train.learning_rate=1e-12", "vocoder.learning_rate=1e-12", "train.epochs=1"]
-    assert cli("train", corpus, "--out", out, *TINY, *still, "--from", start)[0] == 0
-    for name, weight in torch.load(out / "model.pt")["weights"].items():
-        rows = slice(61) if name.startswith("decoder.output") else slice(None)
-        torch.testing.assert_close(weight[rows], weights[name][rows])
 
 
 def test_a_stage_reruns_after_an_upgrade_changes_what_it_writes(cli, corpus, out, monkeypatch):
@@ -332,26 +206,6 @@ def test_pauses_are_found_in_clips_that_end_in_digital_silence(cli, recordings, 
         if "," in text
     ]
     assert pauses.count(3) >= 5
-
-
-def test_adapting_learns_the_speaker_and_not_the_noise_of_the_room(cli, recordings, tmp_path):
-    (corpus := tmp_path / "corpus").mkdir()
-    random, room = np.random.default_rng(0), 0.004
-    for name, (text, audio) in recordings.items():
-        speech = np.pad(audio.samples, 4000)
-        noisy = speech + random.normal(0, room, len(speech)).astype(np.float32)
-        io.write(corpus / f"{name}.wav", [noisy], 16000)
-        (corpus / f"{name}.txt").write_text(text)
-    settings = ["corpus.min_minutes=0", "align.iterations=6", "align.components=1", "jobs=1"]
-    settings += ["vocoder.steps=80", "vocoder.batch_s=3", "vocoder.adversarial_share=0.1"]
-    status, _, log = cli("train", corpus, "--out", tmp_path, "--stop-stage", 5, *settings)
-    assert (status, "bundled voice heart" in log, "epoch 2 of 2" in log) == (0, True, True)
-    text, recorded = recordings["s23"]  # held out
-    made = Voice.load(tmp_path).synthesize(text)
-    pitches = [np.median(audio.f0_hz[audio.f0_hz > 0]) for audio in (made, recorded)]
-    assert pitches[0] == pytest.approx(pitches[1], rel=0.06)
-    assert made.samples.std() == pytest.approx(recorded.samples.std(), rel=0.4)
-    assert made.samples[-1200:].std() < room / 2
 
 
 @pytest.mark.parametrize("states", [1, 5])

@@ -31,10 +31,8 @@ class _Row(NamedTuple):
 
 def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[str, str]) -> None:
     shared = Experiment(load_config([*FAIR, *overrides], options), corpus, out / "data", out)
-    planned, earlier = (
-        list(_rows(shared.config, overrides, options)),
-        shared.config.compare.finished,
-    )
+    planned = list(_rows(shared.config, overrides, options))
+    earlier = shared.config.compare.finished
     taken = read_finished(Path(earlier)) if earlier else {}
     with pipeline.locked(out):
         pipeline.run_stages(shared, 0, pipeline.LAST_DATA_STAGE)
@@ -45,23 +43,26 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
         runs = _runs(shared, rows, results)
         keys, failures = {run.out: key for key, run in runs.items()}, []
 
-        def record(run: Experiment) -> list[Row]:
+        def in_order() -> list[Row]:
+            return [results[key] for key in rows if key in results]
+
+        def record(run: Experiment) -> None:
             own = {"settings": keys[run.out], "dropout": run.config.model.decoder.get("dropout", 0)}
             results[keys[run.out]] = read_json(run.scores_file) | own
-            return [results[key] for key in rows if key in results]
 
         for run, failure in train_all(shared, list(runs.values()), EVALUATE):
             if failure:
                 failures.append(f"{run.out.name}: {failure}")
             else:
-                write_results(out / "results.csv", record(run))
+                record(run)
+                write_results(out / "results.csv", in_order())
         trained_here = [run for key, run in runs.items() if key in results]
         for run in trained_here:  # again, since speed is measured best alone
             evaluate(run)
             record(run)
-        if in_order := [results[key] for key in rows if key in results]:
-            write_results(out / "results.csv", in_order)
-            write_reports(in_order, trained_here, shared)
+        if results:
+            write_results(out / "results.csv", in_order())
+            write_reports(in_order(), trained_here, shared)
         if failures:
             raise TrainingError("; ".join(failures))
 

@@ -51,9 +51,9 @@ class FrontEnd(ABC):
         """Text with its pronunciation given, or a `TextError`. With no `alphabet`, that is in the
         notation of `Word.transcription`."""
 
-    @abstractmethod
     def seed_phones(self, phone: str) -> tuple[str, str]:
         """The phones of `seed_voice` that are most like its start and its end."""
+        return phone, phone
 
     def name_unsaid(self, text: str) -> str:
         """What kind of thing a word without tokens is."""

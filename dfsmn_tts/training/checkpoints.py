@@ -11,6 +11,8 @@ import torch
 from dfsmn_tts.files import write_bytes
 
 SAVE_EVERY_S = 120.0
+CHECK_EVERY = 50
+"""Steps between looks at whether the loss is finite. To look is to wait for the GPU."""
 
 
 class Stateful(Protocol):

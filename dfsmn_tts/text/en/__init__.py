@@ -76,9 +76,6 @@ class English(FrontEnd):
         sounds = _ALPHABETS[alphabet](phones)
         return [Token(_label(text), (syllabify(sounds),))]
 
-    def seed_phones(self, phone: str) -> tuple[str, str]:
-        return phone, phone
-
     def character_name(self, character: str) -> str | None:
         return CHARACTER_NAMES.get(character)
 

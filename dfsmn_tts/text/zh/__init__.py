@@ -73,9 +73,6 @@ class Mandarin(FrontEnd):
             raise TextError(f'Mandarin phones need alphabet="pinyin", not {alphabet!r}')
         return _tokens(text, pinyin.parse(phones), "n")
 
-    def seed_phones(self, phone: str) -> tuple[str, str]:
-        return phone, phone
-
     def character_name(self, character: str) -> str | None:
         return CHARACTER_NAMES.get(character)
 

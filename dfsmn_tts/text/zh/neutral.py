@@ -24,7 +24,7 @@ _WORDS = """
 """
 _NEUTRAL_ENDINGS = frozenset(_WORDS.split())
 _DOUBLED = frozenset(
-    "妈爸爷奶哥姐弟妹叔婶舅姑姥伯公婆太娃宝星猩谢看想试说听走问聊瞧等尝找坐玩逛歇谈爹嫂妞痒摸读写问闻猜数查笑歇躺"
+    "妈爸爷奶哥姐弟妹叔婶舅姑姥伯公婆太娃宝星猩谢看想试说听走问聊瞧等尝找坐玩逛歇谈爹嫂妞痒摸读写闻猜数查笑躺"
 )
 FULL_ZI = frozenset(
     """

@@ -32,9 +32,8 @@ def frame_loss(predicted: Tensor, target: Tensor, weights: Tensor, lengths: Tens
 
 def squared_frame_loss(predicted: Tensor, target: Tensor, std: Tensor, lengths: Tensor) -> Tensor:
     """The paper's: the mean squared error, with every parameter in its own deviations."""
-    errors = (without_latent(predicted, size := target.shape[-1]) - target) / without_latent(
-        std, size
-    )
+    size = target.shape[-1]
+    errors = (without_latent(predicted, size) - target) / without_latent(std, size)
     return _masked_mean(errors.square().mean(dim=-1, keepdim=True), lengths)
 
 

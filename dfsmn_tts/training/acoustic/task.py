@@ -24,8 +24,6 @@ from dfsmn_tts.training.optimisers import adamw, one_cycle
 
 log = logging.getLogger(__name__)
 
-_CHECK_EVERY = 50  # steps; to look at a loss is to wait for the GPU
-
 
 def _start_of_epoch() -> dict[str, Any]:
     """Its steps so far, and the sums of their two losses."""
@@ -99,7 +97,7 @@ class AcousticTask(lightning.LightningModule):
     def on_train_batch_end(self, *_: Any) -> None:
         is_last = self.progress["steps"] == len(self.batches.schedule)
         is_due = self._timer.is_due and not is_last
-        if is_due or is_last or not self.progress["steps"] % _CHECK_EVERY:
+        if is_due or is_last or not self.progress["steps"] % checkpoints.CHECK_EVERY:
             acoustic, duration = self.progress["losses"].tolist()
             if not math.isfinite(acoustic + duration):
                 raise self._diverged("duration" if math.isfinite(acoustic) else "acoustic")

@@ -32,7 +32,7 @@ from dfsmn_tts.training.vocoder.recordings import BatchPlan, Recordings, WaveBat
 
 log = logging.getLogger(__name__)
 
-_VALIDATE_EVERY, _CHECK_EVERY = 250, 50
+_VALIDATE_EVERY = 250
 _VALIDATION_MINUTES = 2
 _WARM_UP = 0.03
 _AVERAGED_SHARE, _MOST_AVERAGED_STEPS = 0.05, 200
@@ -84,7 +84,7 @@ def fit_through_vocoder(
         losses = learner.learn(batch.to(device), random)
         validates = not step % _VALIDATE_EVERY or step == steps
         saves = not rank and (validates or timer.is_due)
-        if saves or validates or not step % _CHECK_EVERY:
+        if saves or validates or not step % checkpoints.CHECK_EVERY:
             learner.require_finite(step)
         if validates and not rank:
             held_out = examples.sample("valid", _VALIDATION_MINUTES)
