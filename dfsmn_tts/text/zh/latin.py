@@ -3,11 +3,10 @@
 import re
 from functools import cache, lru_cache
 
-from pypinyin.constants import PINYIN_DICT
-
 from dfsmn_tts.text.en import English
 from dfsmn_tts.text.rules import table
 from dfsmn_tts.text.words import Syllable
+from dfsmn_tts.text.zh import dictionary
 from dfsmn_tts.text.zh.pinyin import numbered
 
 LETTERS = table("""
@@ -38,10 +37,9 @@ def _english() -> English:
 
 @cache
 def _syllables() -> frozenset[str]:
-    common = (
-        PINYIN_DICT[code].partition(",")[0] for code in range(0x4E00, 0x9FA5) if code in PINYIN_DICT
-    )
-    return frozenset(numbered(marked)[:-1] for marked in set(common))
+    readings = dictionary.characters()
+    common = {readings[code].partition(",")[0] for code in readings if 0x4E00 <= code < 0x9FA5}
+    return frozenset(numbered(marked)[:-1] for marked in common)
 
 
 @lru_cache(4096)

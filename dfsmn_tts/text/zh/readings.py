@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
-
 from dfsmn_tts.files import ASSETS
 from dfsmn_tts.text.disambiguation import REACH, Disambiguator, Item, Question
 from dfsmn_tts.text.words import Break
+from dfsmn_tts.text.zh import dictionary
 from dfsmn_tts.text.zh.corrections import NOT_PHRASES, PHRASES, USUAL
 from dfsmn_tts.text.zh.neighbours import by_neighbours
 from dfsmn_tts.text.zh.neutral import is_toneless_suffix
@@ -52,7 +51,7 @@ class Piece:
 
 
 def usual_reading(character: str) -> str | None:
-    listed = USUAL.get(character) or PINYIN_DICT.get(ord(character))
+    listed = USUAL.get(character) or dictionary.characters().get(ord(character))
     return numbered(listed.partition(",")[0]) if listed else None
 
 
@@ -140,9 +139,7 @@ def _phrase_readings(pieces: Sequence[Piece], text: str) -> list[str | None]:
 def phrase_reading(phrase: str) -> list[str] | None:
     if phrase in PHRASES:
         return PHRASES[phrase].split()
-    if phrase in PHRASES_DICT and phrase not in NOT_PHRASES:
-        return [numbered(ways[0]) for ways in PHRASES_DICT[phrase]]
-    return None
+    return None if phrase in NOT_PHRASES else dictionary.phrase(phrase)
 
 
 def _spans(length: int) -> Iterator[tuple[int, int]]:
