@@ -19,7 +19,7 @@ from dfsmn_tts.audio.cepstrum import interpolation_basis
 from dfsmn_tts.audio.io import Samples
 from dfsmn_tts.audio.parameters import FrameSpec
 from dfsmn_tts.audio.sources import Array
-from dfsmn_tts.numerics import small_product
+from dfsmn_tts.numerics import TiledMatrix
 
 DELAY_FRAMES = 1
 """A frame is heard this much later than it stands, which leaves room for the cross-fade."""
@@ -115,6 +115,12 @@ def bases(layout: EnvelopeLayout, spec: FrameSpec) -> Bases:
     return Bases(*(np.ascontiguousarray(matrix, np.float32) for matrix in matrices))
 
 
+@cache
+def _tiled_bases(layout: EnvelopeLayout, spec: FrameSpec) -> Bases:
+    pulse, phase, noise, taper = bases(layout, spec)
+    return Bases(TiledMatrix(pulse), TiledMatrix(phase), TiledMatrix(noise), taper)
+
+
 def stretch_spectra(source: Samples, layout: EnvelopeLayout) -> NDArray:
     """[..., 1 + frames, hop] → [..., frames, bins]: each frame with the one before, cross-faded."""
     *batch, count, hop = source.shape
@@ -163,15 +169,12 @@ def _noise_tables(layout: EnvelopeLayout, hop: int) -> tuple[NDArray, NDArray]:
 
 def pulse_filters(xp: Any, layout: EnvelopeLayout, basis: Bases, envelopes: Array) -> Array:
     """[..., frames, knots] → complex [..., frames, bins]."""
-    product = small_product if xp is np else xp.matmul
-    gains = xp.exp(product(envelopes[..., layout.pulse], basis.pulse))
-    phases = product(envelopes[..., : layout.phase.stop], basis.phase)
-    return sources.polar(xp, gains, phases)
+    gains = xp.exp(envelopes[..., layout.pulse] @ basis.pulse)
+    return sources.polar(xp, gains, envelopes[..., : layout.phase.stop] @ basis.phase)
 
 
 def noise_filters(xp: Any, layout: EnvelopeLayout, basis: Bases, envelopes: Array) -> Array:
-    product = small_product if xp is np else xp.matmul
-    return xp.exp(product(envelopes[..., layout.noise], basis.noise))
+    return xp.exp(envelopes[..., layout.noise] @ basis.noise)
 
 
 def pulse_level(layout: EnvelopeLayout, envelopes: NDArray, f0_hz: NDArray) -> NDArray:
@@ -186,14 +189,16 @@ def pulse_level(layout: EnvelopeLayout, envelopes: NDArray, f0_hz: NDArray) -> N
 
 def responses(xp: Any, basis: Bases, spectra: Array) -> Array:
     """Each frame's samples, ready to be overlap-added."""
-    return xp.fft.irfft(spectra, len(basis.taper), norm="ortho") * basis.taper
+    samples = xp.fft.irfft(spectra, len(basis.taper), norm="ortho")
+    samples *= basis.taper
+    return samples
 
 
 class PulseNoiseSynthesizer:
     """Turns one utterance's envelopes into samples, in pieces of any size. Its noise is seeded."""
 
     def __init__(self, layout: EnvelopeLayout, spec: FrameSpec) -> None:
-        self._layout, self._spec, self._bases = layout, spec, bases(layout, spec)
+        self._layout, self._spec, self._bases = layout, spec, _tiled_bases(layout, spec)
         self._stream = sources.OverlapStream(spec.hop)
         self._phase, self._last_pulses = 0.0, np.zeros((1, spec.hop), np.float32)
 

@@ -13,7 +13,7 @@ from dfsmn_tts.audio import sources
 from dfsmn_tts.audio.cepstrum import interpolation_basis, magnitude_basis, phase_basis
 from dfsmn_tts.audio.io import Samples
 from dfsmn_tts.audio.parameters import BAND_WIDTH_HZ, Frames, FrameSpec, f0_hz, is_voiced
-from dfsmn_tts.numerics import small_product
+from dfsmn_tts.numerics import TiledMatrix
 
 _LEAD = 16  # samples of room before the excitation, for the ringing of the zero-phase band gains
 _NEPERS_PER_DB = np.log(10) / 20
@@ -36,19 +36,18 @@ class WorldSynthesizer:
 
     def _responses(self, frames: Frames, breath: NDArray | None) -> NDArray:
         spec = self._spec
-        cepstra, bins = frames[:, spec.spectrum], _fft_size(spec) // 2 + 1
-        to_magnitude, to_phase = magnitude_basis(spec, bins), phase_basis(spec, bins)
+        cepstra, (to_magnitude, to_phase) = frames[:, spec.spectrum], _bases(spec, spec.cepstra)
         noise_gain = _aperiodicity(frames, spec)
         pulse_gain = np.sqrt(1.000001 - noise_gain * noise_gain)
         if breath is not None:
-            noise_gain *= np.exp(small_product(breath, to_magnitude[: breath.shape[1]]))
-        magnitude = np.exp(small_product(cepstra, to_magnitude))
+            noise_gain *= np.exp(breath @ _bases(spec, breath.shape[1])[0])
+        magnitude = np.exp(cepstra @ to_magnitude)
         spectra = _spectra(self._pulses(f0_hz(frames)), spec)
         spectra *= pulse_gain
         noise = _noise(spec).take(self._stream.noise_rows(len(frames)), axis=0)
         noise *= noise_gain
         spectra += noise
-        spectra *= sources.polar(np, magnitude, small_product(cepstra, to_phase))
+        spectra *= sources.polar(np, magnitude, cepstra @ to_phase)
         return np.fft.irfft(spectra, norm="ortho")
 
     def _pulses(self, f0: NDArray) -> Samples:
@@ -62,6 +61,13 @@ class WorldSynthesizer:
 
 def synthesize(frames: Frames, spec: FrameSpec) -> Samples:
     return WorldSynthesizer(spec)(frames)
+
+
+@cache
+def _bases(spec: FrameSpec, cepstra: int) -> list[TiledMatrix]:
+    """From so many cepstra to log magnitudes, and to phases."""
+    bins = _fft_size(spec) // 2 + 1
+    return [TiledMatrix(basis(spec, bins)[:cepstra]) for basis in (magnitude_basis, phase_basis)]
 
 
 def _fft_size(spec: FrameSpec) -> int:

@@ -36,11 +36,11 @@ def white_noise(hop: int) -> NDArray[np.float32]:
 
 def polar(xp: Any, gains: Array, phases: Array) -> Array:
     """`gains * exp(1j * phases)`, several times as fast."""
-    real, imaginary = gains * xp.cos(phases), gains * xp.sin(phases)
     if xp is not np:
-        return xp.complex(real, imaginary)
-    joined = real.astype(np.complex64)
-    joined.imag = imaginary
+        return xp.complex(gains * xp.cos(phases), gains * xp.sin(phases))
+    joined = np.empty(gains.shape, np.complex64)
+    np.multiply(gains, np.cos(phases), out=joined.real)
+    np.multiply(gains, np.sin(phases), out=joined.imag)
     return joined
 
 

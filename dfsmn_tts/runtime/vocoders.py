@@ -57,10 +57,10 @@ class PulseNoiseVocoder:
         for frames, rows in _heard(with_pitch, controls):
             if controls.transpositions[rows].any():
                 self._transpose(frames, controls.transpositions[rows])
-            envelopes, log_gains = frames[:, :LOG_F0], _log_gains(controls, rows)[:, None]
-            envelopes[:, layout.pulse] += log_gains
-            envelopes[:, layout.noise] += log_gains
-            samples = synthesizer(envelopes, np.exp(frames[:, LOG_F0]), frames[:, VOICING])
+            if (log_gains := _log_gains(controls, rows)[:, None]).any():
+                frames[:, layout.pulse] += log_gains
+                frames[:, layout.noise] += log_gains
+            samples = synthesizer(frames[:, :LOG_F0], np.exp(frames[:, LOG_F0]), frames[:, VOICING])
             yield Sound(samples, f0_hz(frames).astype(np.float32))
 
     def _transpose(self, frames: NDArray, log_factors: NDArray) -> None:
