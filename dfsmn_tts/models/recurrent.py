@@ -136,22 +136,28 @@ class LatencyControlledBLSTM(BLSTM):
         (batch, steps, _), chunk = inputs.shape, self.chunk
         starts = torch.arange(0, steps, chunk, device=inputs.device)
         lengths = starts.new_full((batch,), steps) if lengths is None else lengths.to(starts.device)
-        filled = (lengths - starts[:, None]).clamp(1, self.window).flatten()
-        padded = nn.functional.pad(self.input(inputs), (0, 0, 0, self.window))
-        # All windows as one batch. Only the forward pass over the chunks has to go in turn.
-        hidden = torch.cat([padded[:, start : start + self.window] for start in starts.tolist()])
+        filled = (lengths[:, None] - starts).clamp(1, self.window).flatten()
+        padded = nn.functional.pad(self.input(inputs), (0, 0, 0, self.window - 1))
+        hidden = padded.unfold(1, self.window, chunk).mT  # [batch, windows, steps, units]
         for number, forwards in enumerate(self.forwards):
-            state, parts, ends = None, [], []
-            for part in hidden[:, :chunk].split(batch):
-                outputs, state = forwards(part, state)
-                parts.append(outputs)
-                ends.append(state)
-            past = torch.cat(parts)
-            if self.window > chunk:
-                state = tuple(torch.cat(side, dim=1) for side in zip(*ends, strict=True))
-                past = torch.cat([past, forwards(hidden[:, chunk:], state)[0]], dim=1)
-            hidden = self._join(number, past, hidden, filled)
-        return self.output(torch.cat(hidden[:, :chunk].split(batch), dim=1)[:, :steps])
+            past = self._past(forwards, hidden).flatten(0, 1)
+            hidden = self._join(number, past, hidden.flatten(0, 1), filled).unflatten(
+                0, (batch, -1)
+            )
+        return self.output(hidden[:, :, :chunk].flatten(1, 2)[:, :steps])
+
+    def _past(self, layer: nn.Module, windows: Tensor) -> Tensor:
+        """Only the chunks have to go in turn, and only to give each right context its state."""
+        if self.window == self.chunk:
+            return layer(windows.flatten(1, 2))[0].unflatten(1, (-1, self.chunk))
+        state, chunks, ends = None, [], []
+        for part in windows[:, :, : self.chunk].unbind(1):
+            outputs, state = layer(part, state)
+            chunks.append(outputs)
+            ends.append(state)
+        state = tuple(torch.stack(side, dim=2).flatten(1, 2) for side in zip(*ends, strict=True))
+        contexts = layer(windows[:, :, self.chunk :].flatten(0, 1), state)[0]
+        return torch.cat([torch.stack(chunks, dim=1), contexts.unflatten(0, (len(windows), -1))], 2)
 
     def initial_state(self) -> list[Tensor]:
         return [
