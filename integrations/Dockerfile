@@ -1,5 +1,5 @@
 # From the project's root: docker build -f integrations/Dockerfile -t dfsmn-tts .
-FROM python:3.12-slim
+FROM python:3.14-slim
 WORKDIR /src
 COPY setup.cfg pyproject.toml README.md LICENSE ./
 COPY conf conf

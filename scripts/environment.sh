@@ -9,7 +9,7 @@ environment() {
   if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
     echo "Installing dfsmn-tts$extras in $folder" >&2
     ls "$folder"/*/pip* >/dev/null 2>&1 ||
-      "${PYTHON:-python3}" -m venv "$folder" >&2
+      (cd "$root" && "${PYTHON:-python3}" -m venv "$folder") >&2 # there, .python-version counts
     PATH=$folder/bin:$folder/Scripts:$PATH python -m pip install --quiet --editable "$root$extras" >&2 </dev/null
     echo "$wanted" >"$stamp"
   fi
