@@ -228,3 +228,9 @@ def test_speaking_imports_nothing_heavy():
         "print({'torch', 'scipy', 'onnx', 'hydra', 'pyworld'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_a_lone_character_is_called_out_unless_it_asks(voice):
+    called, stated, asked = (voice.synthesize(text).samples for text in ("E!", "E.", "E?"))
+    np.testing.assert_array_equal(stated, called)
+    assert not np.array_equal(asked, called)

@@ -1,6 +1,7 @@
 """Lays a text out in time: its utterances, the silence between them, and its words and marks."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ class Timeline:
         for utterance in utterances(tokens, self._ends_utterance):
             gap, is_exact = self._gap_after(*utterance[-1])
             plan, timing = self._planner.plan(
-                [token for _, token in utterance],
+                _as_said(utterance),
                 [marked.settings for marked, _ in utterance],
                 longest_edges=(owed, gap * 3 // 4),
             )
@@ -116,3 +117,13 @@ class Timeline:
 
     def _frames(self, seconds: float) -> int:
         return round(seconds / self._spec.period_s)
+
+
+def _as_said(utterance: Utterance) -> list[Token]:
+    """A lone letter or digit is called out. As a statement it trails off, and "E" becomes "B"."""
+    marked, token = utterance[0]
+    text = marked.word.text
+    is_character = len(utterance) == len(text) == 1 and text.isascii() and text.isalnum()
+    if is_character and Break.QUESTION not in token.break_after:
+        return [replace(token, break_after=Break.EXCLAMATION)]
+    return [token for _, token in utterance]
