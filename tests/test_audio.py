@@ -8,6 +8,7 @@ from dfsmn_tts.audio import cepstrum, level, source_filter, sources, world
 from dfsmn_tts.audio.io import resample
 from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec, f0_hz, is_voiced
 from dfsmn_tts.evaluation.distortion import Distortion
+from dfsmn_tts.numerics import TiledMatrix
 
 SPEC = FrameSpec.at(16000)
 RANGE = (100, 400)
@@ -122,3 +123,11 @@ def test_distortion_is_merlins():
     distortion.add(reference[1:], predicted[1:])
     expected = {"mcd_db": 6.14185 * 0.5, "f0_rmse_hz": 10, "f0_corr": 1, "vuv_pct": 25, "bap_db": 2}
     assert distortion.scores() == pytest.approx(expected, rel=1e-4)
+
+
+@given(st.integers(1, 70), st.integers(1, 150), st.integers(0, 99))
+def test_a_tiled_product_is_the_product(rows, columns, seed):
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(9, columns)) * (random.random((9, columns)) < seed / 2000)
+    values = random.normal(size=(rows, 9))
+    np.testing.assert_allclose(values @ TiledMatrix(matrix), values @ matrix, atol=1e-12)
