@@ -13,6 +13,7 @@ from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from dfsmn_tts.models import AcousticModel
+from dfsmn_tts.models.recurrent import BLSTM, Recurrent
 from dfsmn_tts.training import distributed
 from dfsmn_tts.training.acoustic.previews import Previews
 from dfsmn_tts.training.acoustic.task import AcousticTask
@@ -46,7 +47,7 @@ def fit_acoustics(
         warnings.filterwarnings("ignore", module="lightning")
         previews = Previews(logger.experiment, examples)
         epochs_to_go = -1 if settings.patience else task.epochs - task.epochs_done
-        trainer = _trainer(settings, epochs_to_go, logger, previews)
+        trainer = _trainer(settings, _precision(settings, model), epochs_to_go, logger, previews)
         if not task.is_finished:
             trainer.fit(task, val_dataloaders=Batches(examples, "valid", *shape).of_epoch(0))
     model.load_state_dict(task.progress["weights"])
@@ -59,16 +60,26 @@ def _accelerator(settings: TrainConfig) -> str:
     return settings.accelerator
 
 
-def _trainer(
-    settings: TrainConfig, epochs: int, logger: TensorBoardLogger, previews: Previews
-) -> lightning.Trainer:
+def _precision(settings: TrainConfig, model: AcousticModel) -> str:
+    if settings.precision != "auto":
+        return settings.precision
     accelerator = _accelerator(settings)
-    precision: Any = settings.precision
-    if precision == "auto":
-        precision = "bf16-mixed" if has_fast_bf16(accelerator) else "32-true"
+    # cuDNN runs these in float16 whichever is asked for, and only 16-mixed scales the gradients.
+    if accelerator == "cuda" and any(isinstance(m, Recurrent | BLSTM) for m in model.modules()):
+        return "16-mixed"
+    return "bf16-mixed" if has_fast_bf16(accelerator) else "32-true"
+
+
+def _trainer(
+    settings: TrainConfig,
+    precision: Any,
+    epochs: int,
+    logger: TensorBoardLogger,
+    previews: Previews,
+) -> lightning.Trainer:
     is_alone, on_terminal = distributed.size() == 1, sys.stderr.isatty()
     return lightning.Trainer(
-        accelerator=accelerator,
+        accelerator=_accelerator(settings),
         strategy="auto" if is_alone else "ddp",
         devices=distributed.size_on_this_node(),
         num_nodes=distributed.size() // distributed.size_on_this_node(),

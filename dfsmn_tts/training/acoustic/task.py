@@ -176,5 +176,7 @@ class AcousticTask(lightning.LightningModule):
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        # Lightning's own clipping refuses fused optimizers.
+        # Lightning neither unscales nor clips for fused optimizers.
+        if scaler := getattr(self.trainer.precision_plugin, "scaler", None):
+            scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(self.parameters(), self.config.clip_norm)
