@@ -41,6 +41,7 @@ compare:
   dropouts: []
   finished: null
   probe_epochs: 3
+  runs_per_gpu: 4
   cluster: null
   submitit:
     timeout_min: 1440

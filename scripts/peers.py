@@ -53,15 +53,19 @@ def neural_peers(arguments: argparse.Namespace) -> list[tuple[str, Path]]:
     return [(name, getattr(arguments, name)) for name in _PACKAGES if getattr(arguments, name)]
 
 
-def run_neural(
-    name: str, environment: Path, texts: Sequence[str], folder: Path
-) -> dict[str, float]:
-    """Leaves `0.wav` and so on in `folder`; returns its speed and its wait."""
+def install(name: str, environment: Path) -> Path:
+    """Unless it is there already. Returns its interpreter."""
     python = environment / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *_PACKAGES[name]], check=True)
-    command = [
-        str(part) for part in (python, Path(__file__).with_name("peer_worker.py"), name, folder)
-    ]
+    return python
+
+
+def run_neural(
+    name: str, environment: Path, texts: Sequence[str], folder: Path
+) -> dict[str, float]:
+    """Leaves `0.wav` and so on in `folder`; returns its speed and its wait."""
+    worker = Path(__file__).with_name("peer_worker.py")
+    command = [str(part) for part in (install(name, environment), worker, name, folder)]
     return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))

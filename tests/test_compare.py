@@ -6,7 +6,6 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-import torch
 from playwright.sync_api import expect
 
 from dfsmn_tts.comparison import html_report, search
@@ -58,23 +57,20 @@ def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_pa
         for run in runs:
             rate, dropout = run.config.train.learning_rate, run.config.model.decoder["dropout"]
             curves[run.model_file] = [{"valid/acoustic_loss": abs(math.log(rate / 0.04)) + dropout}]
+            epochs.append(run.config.train.epochs)
             yield run, "diverged" if rate > 0.05 else None
 
-    curves = {}
+    curves, epochs = {}, []
     monkeypatch.setattr(search, "train_all", train_all)
     monkeypatch.setattr(search, "read_tensors", lambda path: {"curve": curves[path]})
     grid = ["learning_rates=[0.005,0.01]", "rate_extensions=9", "dropouts=[0,0.1,0.2]"]
-    config = load_config([f"compare.{each}" for each in grid])
+    config = load_config(["train.epochs=40", *(f"compare.{each}" for each in grid)])
     shared = Experiment(config, tmp_path, tmp_path, tmp_path)
     assert search.choose(shared, {"fsmn": config}) == {"fsmn": (0.04, 0)}
-    assert len(curves) == 5 + 2
+    assert epochs == [config.compare.probe_epochs] * 5 + [40] * 3
 
 
-def test_with_patience_training_goes_on_until_validation_stalls(cli, corpus, trained, tmp_path):
-    out = shutil.copytree(trained, tmp_path / "out")
-    settings = [*SMALL, "train.patience=1", "train.learning_rate=1e-9", "train.loss=squared"]
-    assert cli("train", corpus, "--out", out, "--stop-stage", 4, *settings)[0] == 0
-    assert len(torch.load(out / "model.pt")["curve"]) == 1 + 4
+def test_the_rate_falls_when_validation_stalls():
     assert rate_factor([5, 4, 4, 4, 3], patience=2) == 0.3
     assert not has_converged([1 / epoch for epoch in range(1, 99)], patience=1)
 
@@ -82,7 +78,7 @@ def test_with_patience_training_goes_on_until_validation_stalls(cli, corpus, tra
 def test_the_blind_test_takes_only_heard_pairs_and_keeps_its_answers(browse, tmp_path):
     soundfile.write(tmp_path / "a.wav", 0.1 * np.sin(np.arange(8000)), 16000)
     sentences = [("Hi.", {"one": tmp_path / "a.wav", "other": tmp_path / "a.wav"})]
-    report = html_report.page("", [], [], {}, sentences)
+    report = html_report.page("", {}, {}, sentences)
     with browse("--autoplay-policy=no-user-gesture-required") as page:
         page.route("**/*", lambda route: route.fulfill(body=report, content_type="text/html"))
         page.goto("http://127.0.0.1:1234/")

@@ -9,8 +9,6 @@ import zipfile
 
 import soundfile
 
-from dfsmn_tts.cli import main
-
 
 def test_the_wheel_holds_everything_and_works_outside_the_checkout(root, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
@@ -48,27 +46,6 @@ def test_the_wheel_holds_everything_and_works_outside_the_checkout(root, tmp_pat
     )
     assert printed.startswith(f"gru {site}")
     assert soundfile.info(tmp_path / "a.wav").duration > 0.3
-
-
-def test_a_recipe_passes_its_arguments_on(root, corpus, tmp_path):
-    shutil.copytree(root / "recipes", tmp_path / "recipes")
-    (tmp_path / "scripts").mkdir()
-    (runner := tmp_path / "scripts" / "run").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
-    runner.chmod(0o755)
-    options = [
-        "--stop-stage",
-        "1",
-        "--corpus",
-        corpus,
-        "corpus.valid=2",
-        "corpus.test=2",
-        "experiment=tiny",
-    ]
-    arguments = subprocess.check_output(
-        ["bash", tmp_path / "recipes/slt_arctic/run.sh", *options], text=True
-    ).splitlines()
-    assert main(arguments) == 0
-    assert (tmp_path / "exp/slt_arctic/data/text.jsonl").read_text().count("\n") == 24
 
 
 def test_the_dockerfiles_commands_install_a_server_that_starts(root, tmp_path):

@@ -95,10 +95,7 @@ def test_lookahead_in_milliseconds(name, ms):
     ids=lambda p: p.stem,
 )
 def test_every_other_config_composes(path):
-    assert set(load_config([f"{path.parent.name}={path.stem}"]).compare.models) >= {
-        "blstm",
-        "default",
-    }
+    assert "blstm" in load_config([f"{path.parent.name}={path.stem}"]).compare.models
 
 
 @pytest.mark.parametrize(

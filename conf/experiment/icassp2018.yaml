@@ -3,15 +3,16 @@
 features:
   f0_tracker: dio
 train:
+  batch_size: 16
   epochs: 20
-  patience: 2
+  patience: 3
 compare:
   seeds: [0, 1, 2]
   repeated: [default, dfsmn_e, blstm]
-  learning_rates: [1.25e-3, 2.5e-3, 5e-3]
+  learning_rates: [2.5e-3, 5e-3, 1e-2]
   rate_extensions: 3
   dropouts: [0, 0.1, 0.2]
-  probe_epochs: 4
+  probe_epochs: 8
   models:
     # Until validation stops improving.
     - default
@@ -22,28 +23,28 @@ compare:
     - dfsmn_f
     - dfsmn_e model.name=dfsmn_e_squared train.loss=squared
     - blstm model.name=blstm_squared train.loss=squared
-    # The rest are short: one cycle of six epochs.
-    - dfsmn_e lookahead_ms=0 train.epochs=6 train.patience=null
-    - dfsmn_e lookahead_ms=50 train.epochs=6 train.patience=null
-    - dfsmn_e lookahead_ms=200 train.epochs=6 train.patience=null
-    - dfsmn_e lookahead_ms=600 train.epochs=6 train.patience=null
-    - lc_blstm lookahead_ms=0 train.epochs=6 train.patience=null
-    - lc_blstm lookahead_ms=50 train.epochs=6 train.patience=null
-    - lc_blstm lookahead_ms=200 train.epochs=6 train.patience=null
-    - lc_blstm lookahead_ms=600 train.epochs=6 train.patience=null
-    - blstm_two_rate train.epochs=6 train.patience=null
-    - dfsmn_a train.epochs=6 train.patience=null
-    - dfsmn_b train.epochs=6 train.patience=null
-    - dfsmn_c train.epochs=6 train.patience=null
-    - dfsmn_g train.epochs=6 train.patience=null
-    - dfsmn_h train.epochs=6 train.patience=null
-    - dfsmn_i train.epochs=6 train.patience=null
-    - cfsmn train.epochs=6 train.patience=null
-    - vfsmn train.epochs=6 train.patience=null
-    - sfsmn train.epochs=6 train.patience=null
-    - dnn train.epochs=6 train.patience=null
-    - rnn train.epochs=6 train.patience=null
-    - lstm train.epochs=6 train.patience=null
-    - lstm_coupled train.epochs=6 train.patience=null
-    - lstm_peephole train.epochs=6 train.patience=null
-    - gru train.epochs=6 train.patience=null
+    # The rest are short: one cycle of twelve epochs.
+    - dfsmn_e lookahead_ms=0 train.epochs=12 train.patience=null
+    - dfsmn_e lookahead_ms=50 train.epochs=12 train.patience=null
+    - dfsmn_e lookahead_ms=200 train.epochs=12 train.patience=null
+    - dfsmn_e lookahead_ms=600 train.epochs=12 train.patience=null
+    - lc_blstm lookahead_ms=0 train.epochs=12 train.patience=null
+    - lc_blstm lookahead_ms=50 train.epochs=12 train.patience=null
+    - lc_blstm lookahead_ms=200 train.epochs=12 train.patience=null
+    - lc_blstm lookahead_ms=600 train.epochs=12 train.patience=null
+    - blstm_two_rate train.epochs=12 train.patience=null
+    - dfsmn_a train.epochs=12 train.patience=null
+    - dfsmn_b train.epochs=12 train.patience=null
+    - dfsmn_c train.epochs=12 train.patience=null
+    - dfsmn_g train.epochs=12 train.patience=null
+    - dfsmn_h train.epochs=12 train.patience=null
+    - dfsmn_i train.epochs=12 train.patience=null
+    - cfsmn train.epochs=12 train.patience=null
+    - vfsmn train.epochs=12 train.patience=null
+    - sfsmn train.epochs=12 train.patience=null
+    - dnn train.epochs=12 train.patience=null
+    - rnn train.epochs=12 train.patience=null
+    - lstm train.epochs=12 train.patience=null
+    - lstm_coupled train.epochs=12 train.patience=null
+    - lstm_peephole train.epochs=12 train.patience=null
+    - gru train.epochs=12 train.patience=null

@@ -15,14 +15,11 @@ _TEMPLATE = Path(__file__).with_name("report.html")
 
 def page(
     method: str,
-    headings: Sequence[str],
-    rows: Sequence[Sequence[str]],
+    tables: Mapping[str, tuple[Sequence[str], Sequence[Sequence[str]]]],
     figures: Mapping[str, bytes],
     sentences: Sequence[tuple[str, Mapping[str, Path]]],
 ) -> str:
     """Each of `sentences` is a text, and each model's recording of it."""
-    worded = (["unlimited" if cell == "inf" else cell for cell in row] for row in rows)
-    table = _row("th", headings) + "".join(_row("td", row) for row in worded)
     images = "".join(
         f"<h2>{name.replace('_', ' ').capitalize()}</h2>"
         f'<img alt="A plot: {name.replace("_", " ")}" src="{_data("image/png", image)}">\n'
@@ -36,11 +33,17 @@ def page(
     template = Template(_TEMPLATE.read_text(encoding="utf-8"))
     return template.substitute(
         method=escape(method),
-        table=table,
+        tables="".join(_table(title, *cells) for title, cells in tables.items()),
         images=images,
         listening=listening,
         key=hashlib.sha256(listening.encode()).hexdigest()[:16],
     )
+
+
+def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    worded = (["unlimited" if cell == "inf" else cell for cell in row] for row in rows)
+    lines = _row("th", headings) + "".join(_row("td", row) for row in worded)
+    return f'<h2>{escape(title)}</h2><div class="wide"><table>{lines}</table></div>\n'
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

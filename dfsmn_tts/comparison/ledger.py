@@ -4,13 +4,12 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from dfsmn_tts.errors import ConfigError
 from dfsmn_tts.evaluation.tables import COLUMNS, Row, results_csv
 from dfsmn_tts.files import read_text, write_text
 
-_EXTRA_COLUMNS = ("dropout", "settings")
+_EXTRA_COLUMNS = ("dropout", "converged", "settings")
 
 
 def read_finished(path: Path) -> dict[str, Row]:
@@ -19,10 +18,11 @@ def read_finished(path: Path) -> dict[str, Row]:
     reader = csv.DictReader(io.StringIO(read_text(path), newline=""))
     for cells in filter(lambda cells: cells.get("settings"), reader):
         try:
-            row: dict[str, Any] = {name: float(cells[name]) for name in [*COLUMNS, "dropout"][1:]}
+            row = {name: float(cells[name]) for name in [*COLUMNS, "dropout"][1:]}
+            whole = {name: int(cells[name]) for name in ("seed", "converged")}
         except (KeyError, TypeError, ValueError) as error:
             raise ConfigError(f"{path}, line {reader.line_num}: bad cell ({error})") from None
-        rows[cells["settings"]] = row | {"seed": int(row["seed"]), "settings": cells["settings"]}
+        rows[cells["settings"]] = {**row, **whole, "settings": cells["settings"]}
     return rows
 
 

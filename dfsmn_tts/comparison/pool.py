@@ -1,4 +1,4 @@
-"""Trains the runs of a comparison: one to a core or a GPU, or on a cluster."""
+"""Trains the runs of a comparison: one to a core, several to a GPU, or on a cluster."""
 
 import logging
 import multiprocessing
@@ -50,11 +50,12 @@ def train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> Iter
             job.result() for job in submitit.helpers.as_completed(jobs, poll_frequency=1)
         )
         return
-    context, gpus = multiprocessing.get_context("spawn"), _gpus(shared.config)
+    context = multiprocessing.get_context("spawn")
+    gpus = _gpus(shared.config) * settings.runs_per_gpu
     unclaimed = context.SimpleQueue()
     for gpu in gpus:
         unclaimed.put(gpu)
-    size = min(len(gpus) or shared.jobs, len(waiting))
+    size = min(len(gpus) or shared.jobs, shared.jobs, len(waiting))
     with context.Pool(size, _claim_gpu if gpus else None, [unclaimed]) as pool:
         yield from _logged(pool.imap_unordered(partial(_train_one, last=last), waiting))
         pool.close()

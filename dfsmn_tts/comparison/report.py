@@ -19,7 +19,12 @@ _SENTENCES = 4
 _COLUMNS = (
     *("model", "seeds", "params", "mcd_db", "mcd_range", "f0_rmse_hz", "f0_corr", "vuv_pct"),
     *("bap_db", "lookahead_ms", "text_ahead_phones", "first_audio_ms", "xrt", "train_s", "epochs"),
+    *("learning_rate", "dropout"),
 )
+_SCHEDULES = {
+    "Trained until validation stopped improving": 1,
+    "Trained for a set number of epochs, which may be short of convergence": 0,
+}
 
 
 def write_reports(
@@ -31,6 +36,11 @@ def write_reports(
     for run in runs:
         firsts.setdefault(run.config.label, run)
     means = tables.mean_over_seeds(rows)
+    by_schedule = {
+        title: own
+        for title, converged in _SCHEDULES.items()
+        if (own := [row for row in means if row["converged"] == converged])
+    }
     filters = {name: found for name, run in firsts.items() if (found := _filters(run, examples))}
     figures = {
         "trade_offs": plots.trade_offs(means),
@@ -57,14 +67,10 @@ def write_reports(
     for name, image in figures.items():
         write_bytes(out / f"{name}.png", image)
     images = "".join(f"\n![{name.replace('_', ' ')}]({name}.png)\n" for name in figures)
-    write_text(
-        out / "RESULTS.md",
-        f"# Comparison\n\n{method}\n\n{tables.results_markdown(means, _COLUMNS)}{images}",
-    )
-    write_text(
-        out / "report.html",
-        html_report.page(method, *tables.formatted(means, _COLUMNS), figures, sentences),
-    )
+    cells = {title: tables.formatted(own, _COLUMNS) for title, own in by_schedule.items()}
+    sections = "".join(f"\n## {title}\n\n{tables.markdown(*own)}" for title, own in cells.items())
+    write_text(out / "RESULTS.md", f"# Comparison\n\n{method}\n{sections}{images}")
+    write_text(out / "report.html", html_report.page(method, cells, figures, sentences))
 
 
 def _filters(run: Experiment, examples: Examples) -> list[tuple[NDArray, NDArray]]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dfsmn_tts.comparison.ledger import read_finished, write_results
 from dfsmn_tts.comparison.pool import run_in, train_all
 from dfsmn_tts.comparison.report import write_reports
@@ -47,8 +49,11 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
             return [results[key] for key in rows if key in results]
 
         def record(run: Experiment) -> None:
-            own = {"settings": keys[run.out], "dropout": run.config.model.decoder.get("dropout", 0)}
-            results[keys[run.out]] = read_json(run.scores_file) | own
+            results[keys[run.out]] = read_json(run.scores_file) | {
+                "dropout": run.config.model.decoder.get("dropout", 0),
+                "converged": int(run.config.train.patience is not None),
+                "settings": keys[run.out],
+            }
 
         for run, failure in train_all(shared, list(runs.values()), EVALUATE):
             if failure:
@@ -75,7 +80,8 @@ def _by_settings(shared: Experiment, rows: Sequence[_Row]) -> dict[str, _Row]:
     trials = search.learning_rates, search.rate_extensions, search.dropouts, search.probe_epochs
 
     def settings(config: Config, is_tuned: bool) -> str:
-        own = config.model, config.lookahead_ms, config.train, config.vocoder, config.export
+        train = replace(config.train, accelerator="auto", precision="auto")
+        own = config.model, config.lookahead_ms, train, config.vocoder, config.export
         return "s" + fingerprint(data, own, is_tuned and trials)  # no spreadsheet's number
 
     return {settings(*row): row for row in rows}

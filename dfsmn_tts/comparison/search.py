@@ -1,4 +1,4 @@
-"""Gives each family of models the same short trials of learning rate and dropout, on validation."""
+"""Gives each family of models the same trials of learning rate and dropout, on validation."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -39,17 +39,26 @@ def family(config: Config) -> str:
 
 def choose(shared: Experiment, models: Mapping[str, Config]) -> dict[str, Choice]:
     """`models` has the one that stands for each family."""
-    settings, trials = shared.config.compare, _Trials(shared, models)
-    trials.run((name, Choice(rate)) for name in models for rate in settings.learning_rates)
+    settings = shared.config.compare
+    rates = _Trials(shared, {name: _shortened(config) for name, config in models.items()})
+    rates.run((name, Choice(rate)) for name in models for rate in settings.learning_rates)
     for _ in range(settings.rate_extensions):
-        trials.run((name, Choice(rate)) for name in models for rate in trials.beyond_edge(name))
-    trials.run(
-        (name, trials.best(name)._replace(dropout=dropout))
-        for name, config in models.items()
+        rates.run((name, Choice(rate)) for name in models for rate in rates.beyond_edge(name))
+    if not settings.dropouts:
+        return {name: rates.best(name) for name in models}
+    # At full length: dropout gains nothing until a model begins to overfit.
+    dropouts = _Trials(shared, models)
+    dropouts.run(
+        (name, rates.best(name)._replace(dropout=dropout))
+        for name in models
         for dropout in settings.dropouts
-        if not settings.learning_rates or dropout != config.model.decoder.get("dropout", 0)
     )
-    return {name: trials.best(name) for name in models}
+    return {name: dropouts.best(name) for name in models}
+
+
+def _shortened(config: Config) -> Config:
+    train = replace(config.train, epochs=config.compare.probe_epochs, patience=None)
+    return replace(config, train=train)
 
 
 class _Trials:
@@ -76,7 +85,5 @@ class _Trials:
         return [best * step for step, edge in ((0.5, min), (2, max)) if best == edge(rates)]
 
     def _trial(self, name: str, choice: Choice) -> Experiment:
-        config = choice.applied_to(self._models[name])
-        train = replace(config.train, epochs=config.compare.probe_epochs, patience=None)
         label = "-".join([name, *(f"{value:g}" for value in choice if value is not None)])
-        return run_in(self._shared, replace(config, train=train), "trials", label)
+        return run_in(self._shared, choice.applied_to(self._models[name]), "trials", label)

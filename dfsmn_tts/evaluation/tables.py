@@ -32,6 +32,7 @@ COLUMNS = {
 """The columns of `results.csv`, each with its heading and its number format."""
 _OTHER_COLUMNS = {
     "seeds": ("seeds", ""),
+    "dropout": ("dropout", "g"),
     "mcd_range": ("over seeds", ""),
     "float_mb": ("MB", ".1f"),
     "mmac_per_s": ("million multiply-adds a second of speech", ",.0f"),
@@ -65,7 +66,7 @@ def mean_over_seeds(rows: Sequence[Row]) -> list[Row]:
         mcd = [row["mcd_db"] for row in own]
         numbers = {name: fmean(row[name] for row in own) for name in COLUMNS if name != "model"}
         spread = f"{min(mcd):.3f} to {max(mcd):.3f}" if len(own) > 1 else ""
-        means.append({"model": model, "seeds": len(own), "mcd_range": spread, **numbers})
+        means.append({**own[0], "seeds": len(own), "mcd_range": spread, **numbers})
     return means
 
 

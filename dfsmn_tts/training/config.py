@@ -98,7 +98,8 @@ class TrainConfig(Section, frozen=True):
     clip_norm: Positive
     seed: Whole
     accelerator: Literal["auto", "cpu", "cuda", "mps"]
-    precision: Literal["auto", "32-true", "bf16-mixed"]  # auto is bf16 where the hardware has it
+    # auto is bf16 where the hardware has it, and 16-mixed for a recurrent model on a GPU
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
     start_from: str | None  # a voice, a checkpoint, bundled, none, or auto
 
 
@@ -136,9 +137,10 @@ class CompareConfig(Section, frozen=True):
     repeated: list[str] | None  # the models that get more than one seed; null is all
     learning_rates: list[Positive]  # each family tries these, and keeps its best
     rate_extensions: Whole  # so many further rates may be tried, while the best is at an edge
-    dropouts: list[Annotated[float, Meta(ge=0, lt=1)]]  # tried next, at that rate
+    dropouts: list[Annotated[float, Meta(ge=0, lt=1)]]  # tried next, at full length
     finished: str | None  # an earlier results.csv, whose rows of the same settings are taken
-    probe_epochs: Count  # the length of those trials
+    probe_epochs: Count  # the length of the trials of rates
+    runs_per_gpu: Count  # at once, since one does not fill it; never more in all than `jobs`
     cluster: Literal["slurm", "local"] | None  # through submitit; null is a pool of processes
     submitit: dict[str, Any]  # for its `update_parameters`
 

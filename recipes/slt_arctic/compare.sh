@@ -16,5 +16,5 @@ if [ -d "$corpus/hts" ] && [ -f "$questions" ]; then
   "$root/scripts/run" train "$corpus" --out "$root/exp/slt_hts" --labels "$corpus/hts" \
     --questions "$questions" corpus=slt_arctic features.f0_tracker=dio vocoder.steps=0 \
     export.int8=false "$@"
-  sed '1d; s/$/,,/' "$root/exp/slt_hts/results.csv" >>"$root/exp/slt_comparison/results.csv"
+  sed '1d; s/$/,,0,/' "$root/exp/slt_hts/results.csv" >>"$root/exp/slt_comparison/results.csv"
 fi

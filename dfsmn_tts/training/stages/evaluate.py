@@ -25,6 +25,8 @@ from dfsmn_tts.training.stages.stage import Stage
 
 log = logging.getLogger(__name__)
 
+_TIMED_SENTENCES = 12
+
 
 def evaluate(experiment: Experiment) -> None:
     from dfsmn_tts.training import trained
@@ -46,7 +48,7 @@ def evaluate(experiment: Experiment) -> None:
         **distortion.scores(),
         "lookahead_ms": 1000 * period_s * model.frames_per_step * model.decoder.lookahead,
         "text_ahead_phones": phones_ahead + FeatureLayout.class_window,
-        **_speeds(file, acoustics, test),
+        **_speeds(file, acoustics, test[:_TIMED_SENTENCES]),
         "train_s": progress["train_s"],
         "vocoder_s": progress.get("vocoder_s", 0.0),
         "epochs": len(progress["curve"]),

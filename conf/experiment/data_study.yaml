@@ -1,0 +1,16 @@
+# @package _global_
+# What recipes/hibari compares.
+corpus:
+  valid: 100
+  test: 100
+features:
+  sample_rate: 16000
+  f0_tracker: dio
+# The speaker said just what it was given, and no clip may be in one corpus's test set alone.
+align:
+  drop_mismatches: false
+train:
+  batch_size: 16
+  learning_rate: 5e-3
+compare:
+  models: [blstm, dfsmn_d, dfsmn_f, dfsmn_h]

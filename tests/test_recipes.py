@@ -1,0 +1,53 @@
+import csv
+import shutil
+import subprocess
+
+import pytest
+
+from dfsmn_tts.cli import main
+from dfsmn_tts.comparison import runs
+from dfsmn_tts.training.config import load_config
+
+SPLIT = ("corpus.valid=2", "corpus.test=2", "corpus.min_minutes=0")
+
+
+@pytest.fixture
+def run_recipe(root, tmp_path):
+    """In a copy, whose one command runs in this process."""
+    shutil.copytree(root / "recipes", tmp_path / "recipes")
+    (tmp_path / "scripts").mkdir()
+    (runner := tmp_path / "scripts" / "run").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    runner.chmod(0o755)
+
+    def run(script, *options):
+        command = ["bash", tmp_path / "recipes" / script, *options]
+        assert main(subprocess.check_output(command, text=True).splitlines()) == 0
+
+    return run
+
+
+def test_a_recipe_passes_its_arguments_on(run_recipe, corpus, tmp_path):
+    run_recipe("slt_arctic/run.sh", "--stop-stage", "1", "--corpus", corpus, *SPLIT)
+    assert (tmp_path / "exp/slt_arctic/data/text.jsonl").read_text().count("\n") == 24
+
+
+def test_the_papers_comparison_runs_from_end_to_end(run_recipe, corpus, tmp_path):
+    small = ("model.width=0.02", "align.iterations=6", "align.components=1", "jobs=1")
+    brief = ("train.epochs=1", "train.patience=1", "train.learning_rate=1e-9", "train.loss=squared")
+    search = ("learning_rates=[]", "dropouts=[]", "models=[dfsmn_a,'dnn train.patience=null']")
+    options = [*SPLIT, *small, *brief, *(f"compare.{each}" for each in search)]
+    run_recipe("slt_arctic/compare.sh", corpus, *options)
+    out = tmp_path / "exp/slt_comparison"
+    rows = csv.DictReader((out / "results.csv").read_text().splitlines())
+    assert [(row["model"], row["epochs"], row["converged"]) for row in rows] == [
+        ("dfsmn_a", "5", "1"),
+        ("dnn", "1", "0"),
+    ]
+    _, converged, short = (out / "RESULTS.md").read_text("utf-8").split("\n## ")
+    assert ("| dfsmn_a |" in converged, "| dnn |" in short) == (True, True)
+
+
+def test_every_row_of_the_papers_comparison_can_be_built():
+    overrides = ["experiment=icassp2018", "compare.seeds=[0]"]
+    config = load_config([*runs.FAIR, *overrides])
+    assert len(list(runs._rows(config, overrides, {}))) == len(config.compare.models)
