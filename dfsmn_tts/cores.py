@@ -4,5 +4,4 @@ import os
 
 
 def usable_cores() -> int:
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return len(usable) or os.cpu_count() or 1
+    return os.process_cpu_count() or 1

@@ -1,13 +1,12 @@
 """The one place that starts ONNX Runtime."""
 
 import os
-from typing import TypeAlias
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-Session: TypeAlias = onnxruntime.InferenceSession
+type Session = onnxruntime.InferenceSession
 
 
 def open_session(graph: bytes) -> Session:
@@ -17,4 +16,6 @@ def open_session(graph: bytes) -> Session:
     options.enable_mem_pattern = False  # it would keep a plan for every length of input
     options.log_severity_level = 4  # failures arrive as exceptions
     options.add_session_config_entry("session.load_model_format", "ONNX")
-    return Session(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
+    return onnxruntime.InferenceSession(
+        graph, options, ["CPUExecutionProvider"], enable_fallback=False
+    )

@@ -16,7 +16,7 @@ _INTERRUPTED = 1000
 
 
 class Module:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stdin
         assert process.stdout
         self._input, self._output, self._pid = process.stdin, process.stdout, process.pid

@@ -206,7 +206,7 @@ def test_channels_clipping_truncation_notes_and_names(cli, recordings, tmp_path)
 def test_a_name_that_is_not_utf_8_is_one_line(cli, tmp_path):
     try:
         write(tmp_path, {os.fsdecode(b"caf\xe9" + end): "Hi." for end in (b".wav", b".txt")})
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system refuses such names")
     assert "caf?: its file's name is not UTF-8" in cli("check", tmp_path)[1]
 

@@ -30,7 +30,7 @@ class FrameSpec:
     bands: Annotated[int, Meta(ge=1, le=3)]
 
     @classmethod
-    def at(cls, sample_rate: int, cepstra: int = 60) -> "FrameSpec":
+    def at(cls, sample_rate: int, cepstra: int = 60) -> FrameSpec:
         # The hop is a whole number of samples near 5 ms, so that frames never drift from audio.
         bands = sample_rate // 2 // BAND_WIDTH_HZ - 1
         return cls(sample_rate, round(sample_rate / 200), cepstra, ALL_PASS[sample_rate], bands)

@@ -16,7 +16,7 @@ def play(chunks: Iterable[Samples], sample_rate: int) -> None:
     try:
         rate = round(sounddevice.query_devices(kind="output")["default_samplerate"])
         stream = sounddevice.OutputStream(rate, channels=1, dtype="float32")
-    except (sounddevice.PortAudioError, ValueError):
+    except sounddevice.PortAudioError, ValueError:
         raise _cannot_play("there is no audio device") from None
     step = round(_WRITE_S * rate)
     try:

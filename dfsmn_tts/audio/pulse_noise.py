@@ -56,7 +56,7 @@ class EnvelopeLayout:
                 raise ValueError("an envelope's frequencies must rise")
 
     @classmethod
-    def standard(cls, mean_f0_hz: float, burst_share: float) -> "EnvelopeLayout":
+    def standard(cls, mean_f0_hz: float, burst_share: float) -> EnvelopeLayout:
         """A response must outlast a period, and its length is most of the cost of speaking."""
         frames = 6 if mean_f0_hz < LOW_VOICE_HZ else 4
         knots = _mel_like(72, 1500), _mel_like(32, 800), _mel_like(56, 2500)

@@ -28,7 +28,7 @@ def open_book(arguments: argparse.Namespace, stack: ExitStack) -> Document:
         documents = [_open(path, arguments, stack) for path in files]
     names = [path.stem for path in files] or ["Text"]
     titles = [document.title or name for document, name in zip(documents, names, strict=True)]
-    blocks = chain.from_iterable(map(_titled, documents, titles))
+    blocks = chain.from_iterable(map(_titled, documents, titles, strict=False))
     return documents[0]._replace(blocks=blocks, title=titles[0])
 
 

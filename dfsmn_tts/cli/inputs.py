@@ -58,7 +58,7 @@ def port_number(typed: str) -> int:
     return int(typed)
 
 
-def front_end_for(arguments: argparse.Namespace) -> "FrontEnd":
+def front_end_for(arguments: argparse.Namespace) -> FrontEnd:
     from dfsmn_tts.text import load_front_end
     from dfsmn_tts.text.lexicon import load_lexicon
 

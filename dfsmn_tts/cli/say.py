@@ -115,7 +115,7 @@ def _refuse_overwriting(arguments: argparse.Namespace) -> None:
 
 class _Job:
     def __init__(
-        self, choice: "VoiceChoice", arguments: argparse.Namespace, stack: ExitStack
+        self, choice: VoiceChoice, arguments: argparse.Namespace, stack: ExitStack
     ) -> None:
         from dfsmn_tts.runtime.marked_text import Settings
         from dfsmn_tts.text.verbosity import Verbosity
@@ -143,7 +143,7 @@ class _Job:
     def _say_as_it_arrives(self, pieces: Iterable[str]) -> None:
         from dfsmn_tts.cli.bursts import bursts
 
-        def chunks() -> Iterator["Audio"]:
+        def chunks() -> Iterator[Audio]:
             texts = bursts(pieces)
             voice, first = self._choice.for_parts(next(texts, ()))
             marked = voice.read_texts(chain([first], texts), self._settings, self._verbosity)
@@ -156,7 +156,7 @@ class _Job:
         from dfsmn_tts.cli import books
         from dfsmn_tts.runtime.narration import narrate
 
-        def narrated(blocks: Iterable["Block"]) -> "MarkedText":
+        def narrated(blocks: Iterable[Block]) -> MarkedText:
             return narrate(blocks, self._verbosity.apply(voice.front_end), self._settings)
 
         arguments, book = self._arguments, books.open_book(self._arguments, self._stack)
@@ -171,16 +171,16 @@ class _Job:
                 self._say(voice, narrated(chapter), str(path))
 
     def _say(
-        self, voice: "Voice", text: "MarkedText", output: str | None, book: "Document | None" = None
+        self, voice: Voice, text: MarkedText, output: str | None, book: Document | None = None
     ) -> None:
         self._deliver(voice.speak(text, self._jobs), voice.sample_rate, output, book)
 
     def _deliver(
         self,
-        chunks: Iterator["Audio"],
+        chunks: Iterator[Audio],
         own_rate: int,
         output: str | None,
-        book: "Document | None" = None,
+        book: Document | None = None,
     ) -> None:
         from dfsmn_tts.audio.io import resample_stream
 
@@ -191,7 +191,7 @@ class _Job:
 
             chunks = self._stack.enter_context(recording(chunks, arguments.timings))
 
-        def samples() -> Iterator["Samples"]:
+        def samples() -> Iterator[Samples]:
             for chunk in _with_progress(chunks) if self._is_long else chunks:
                 marks.extend(chunk.marks if book else ())
                 yield chunk.samples
@@ -207,7 +207,7 @@ class _Job:
             _send(sound, rate, output, arguments.raw)
 
 
-def _with_progress(chunks: Iterable["Audio"]) -> Iterator["Audio"]:
+def _with_progress(chunks: Iterable[Audio]) -> Iterator[Audio]:
     from tqdm import tqdm
 
     with tqdm(bar_format="{n:.0f} minutes spoken in {elapsed}", disable=None) as count:
@@ -216,7 +216,7 @@ def _with_progress(chunks: Iterable["Audio"]) -> Iterator["Audio"]:
             count.update(chunk.duration_s / 60)
 
 
-def _send(chunks: Iterable["Samples"], rate: int, output: str | None, raw: bool) -> None:
+def _send(chunks: Iterable[Samples], rate: int, output: str | None, raw: bool) -> None:
     from dfsmn_tts.audio import io
 
     if output == "-" or (output is None and raw and not sys.stdout.isatty()):

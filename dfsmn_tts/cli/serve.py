@@ -78,7 +78,7 @@ def _api_key(arguments: argparse.Namespace) -> str | None:
     return key
 
 
-def _service(arguments: argparse.Namespace) -> "Service":
+def _service(arguments: argparse.Namespace) -> Service:
     from dfsmn_tts.serve.limits import Limits
     from dfsmn_tts.serve.service import Service
     from dfsmn_tts.serve.voices import offer

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain
-from typing import TypeVar
 
 from dfsmn_tts.cli.startup import loading
 from dfsmn_tts.errors import ConfigError, TextError
@@ -13,8 +12,6 @@ from dfsmn_tts.runtime import Voice
 from dfsmn_tts.runtime.catalogue import default_voice_of
 from dfsmn_tts.text import language_tag
 from dfsmn_tts.text.characters import SAMPLE_CHARACTERS, is_chinese
-
-Part = TypeVar("Part")
 
 
 class VoiceChoice:
@@ -32,7 +29,7 @@ class VoiceChoice:
                 return self._load("zh")
             raise error
 
-    def for_parts(
+    def for_parts[Part](
         self, parts: Iterable[Part], text_of: Callable[[Part], str] = str
     ) -> tuple[Voice, Iterator[Part]]:
         """Also gives the parts back, with those that it has looked at."""

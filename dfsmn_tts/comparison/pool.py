@@ -69,7 +69,7 @@ def _gpus(config: Config) -> list[str]:
     return (visible.split(",") if visible else [str(number) for number in range(count)])[:count]
 
 
-def _claim_gpu(unclaimed: "multiprocessing.SimpleQueue[str]") -> None:
+def _claim_gpu(unclaimed: multiprocessing.SimpleQueue[str]) -> None:
     os.environ["CUDA_VISIBLE_DEVICES"] = unclaimed.get()
 
 

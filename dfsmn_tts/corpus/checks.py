@@ -83,7 +83,7 @@ def survey(
                 clips.append(entry)
             except TextError as error:
                 result.skipped.append(Skipped(entry.id, str(error)))
-    stamps = list(map(_stamp, clips, phones))
+    stamps = list(map(_stamp, clips, phones, strict=False))
     passed = json.loads(record.read_bytes()) if record and record.exists() else {}
 
     def check(clip: Clip, phones: int | None, stamp: str) -> Recording | Skipped:

@@ -6,12 +6,9 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def times_real_time(
+def times_real_time[Item](
     speak: Callable[[Item], float], items: Sequence[Item], passes: int = 3
 ) -> float:
     """The best of `passes` over `items`. `speak` returns the seconds of speech that it made."""
@@ -23,7 +20,7 @@ def times_real_time(
     return best
 
 
-def median_wait_ms(start: Callable[[Item], object], items: Sequence[Item]) -> float:
+def median_wait_ms[Item](start: Callable[[Item], object], items: Sequence[Item]) -> float:
     waits = []
     for item in items:
         started = time.perf_counter()

@@ -16,13 +16,13 @@ class Settings(NamedTuple):
     volume: float = 1.0
     """A factor on the amplitude."""
 
-    def checked(self) -> "Settings":
+    def checked(self) -> Settings:
         for value, (name, (low, high)) in zip(self, RANGES.items(), strict=True):
             if not low <= value <= high:
                 raise ConfigError(f"{name} is {value:g}; it goes from {low:g} to {high:g}")
         return self
 
-    def held_in_range(self) -> "Settings":
+    def held_in_range(self) -> Settings:
         pairs = zip(self, RANGES.values(), strict=True)
         return Settings(*(min(max(value, low), high) for value, (low, high) in pairs))
 

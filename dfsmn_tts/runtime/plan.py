@@ -27,7 +27,7 @@ class FrameControls(NamedTuple):
     gains: NDArray
 
     @classmethod
-    def as_predicted(cls, frames: int) -> "FrameControls":
+    def as_predicted(cls, frames: int) -> FrameControls:
         ones, zeros = np.ones(frames, np.float32), np.zeros(frames, np.float32)
         return cls(np.arange(frames), ones, zeros, zeros, ones)
 

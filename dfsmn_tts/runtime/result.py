@@ -35,7 +35,7 @@ class TimedWord:
     timed_phones: list[TimedPhone]
 
     @classmethod
-    def of(cls, word: Word, timed_phones: list[TimedPhone]) -> "TimedWord":
+    def of(cls, word: Word, timed_phones: list[TimedPhone]) -> TimedWord:
         return cls(
             text=word.text,
             start=word.start,
@@ -87,7 +87,7 @@ class Audio:
     """What the voice could not say, in about this part of the text."""
 
     @classmethod
-    def join(cls, chunks: Iterable["Audio"]) -> "Audio":
+    def join(cls, chunks: Iterable[Audio]) -> Audio:
         parts = list(chunks)
         return cls(
             np.concatenate([part.samples for part in parts]),

@@ -41,7 +41,7 @@ class Voice:
         self.front_end = load_front_end(text.language, entries, text.layout.phone_classes)
 
     @classmethod
-    def load(cls, path: StrPath | None = None, lexicon: LexiconSource = None) -> "Voice":
+    def load(cls, path: StrPath | None = None, lexicon: LexiconSource = None) -> Voice:
         """Opens a `.dfsmn` file, a training folder's voice, or a bundled one by its name.
 
         `lexicon` is a file or a mapping of words to readings, which go ahead of all others.

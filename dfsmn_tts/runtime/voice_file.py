@@ -33,7 +33,7 @@ class VoiceFile:
     """As it was stored."""
 
     @classmethod
-    def read(cls, path: StrPath) -> "VoiceFile":
+    def read(cls, path: StrPath) -> VoiceFile:
         try:
             file = open(path, "rb")  # noqa: SIM115, PTH123
         except OSError as error:

@@ -109,7 +109,7 @@ class _Connection:
         except OverflowError:
             limit = self._service.limits.body_bytes
             await self._refuse(Refusal(413, f"an event is larger than {limit} bytes"))
-        except (KeyError, TypeError, AttributeError, RecursionError, UnicodeError):
+        except KeyError, TypeError, AttributeError, RecursionError, UnicodeError:
             await self._refuse(Refusal(400, "an event is malformed"))
         except DfsmnError as error:
             await self._refuse(error)
@@ -204,7 +204,7 @@ class _Connection:
         )
 
 
-async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncGenerator[bytes, None]:
+async def _on_own_thread(pieces: Iterator[Piece]) -> AsyncGenerator[bytes]:
     """Live text blocks until more arrives, so it must not hold the shared worker."""
     worker = ThreadPoolExecutor(1)
     try:

@@ -38,7 +38,7 @@ class _Job:
     held: int = 0
     is_working: bool = False
     is_evicted: bool = False
-    task: "asyncio.Task[object] | None" = field(default_factory=asyncio.current_task)
+    task: asyncio.Task[object] | None = field(default_factory=asyncio.current_task)
 
 
 class Turns:
@@ -65,7 +65,7 @@ class Turns:
         while True:
             yield _LATER_CHUNKS[self._crowding]
 
-    async def share(self, pieces: Iterator[Piece], characters: int) -> AsyncGenerator[bytes, None]:
+    async def share(self, pieces: Iterator[Piece], characters: int) -> AsyncGenerator[bytes]:
         """Makes each piece in its turn. Close it when it is left early."""
         job = _Job(pieces, characters * _S_A_CHARACTER + time.monotonic() * _S_A_SECOND)
         self._jobs.add(job)
@@ -113,14 +113,14 @@ class Turns:
             self._idle -= 1
             self._start(job, self._waiting.pop(job))
 
-    def _start(self, job: _Job, made: "asyncio.Future[Piece | None]") -> None:
+    def _start(self, job: _Job, made: asyncio.Future[Piece | None]) -> None:
         def work() -> Piece | None:
             started = time.thread_time()
             piece = next(job.pieces, None)
             job.work_s += time.thread_time() - started
             return piece
 
-        def finish(done: "asyncio.Future[Piece | None]") -> None:
+        def finish(done: asyncio.Future[Piece | None]) -> None:
             self._idle += 1
             job.is_working = False
             self._release(job)

@@ -57,7 +57,7 @@ async def read_body(request: Request, limit: int, seconds: float) -> bytes:
                 body += part
                 if len(body) > limit:
                     raise too_large
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise Refusal(408, "the body did not arrive in time") from None
     return bytes(body)
 

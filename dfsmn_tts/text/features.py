@@ -74,7 +74,7 @@ class FeatureLayout:
             raise ValueError(f"no feature is named {min(unknown)[:40]!r}")
 
     @classmethod
-    def standard(cls, phone_classes: Mapping[str, Sequence[str]], accents: int) -> "FeatureLayout":
+    def standard(cls, phone_classes: Mapping[str, Sequence[str]], accents: int) -> FeatureLayout:
         # Counts are capped so that a long sentence looks like the middle of a short one.
         columns = [Column(name, accents, True) for name in Context._fields if "accent" in name]
         for side in ("done", "to_go"):

@@ -34,7 +34,7 @@ def place_pauses(tokens: Sequence[Token], weights: Mapping[str, float]) -> list[
     for number, ahead in enumerate(_syllables_ahead(tokens)):
         behind += len(tokens[number].pronunciations[0])
         cues = _cues(tokens[number], tokens[number + 1], behind, ahead)
-        pauses.append(sum(map(operator.mul, factors, cues)) > 0)
+        pauses.append(sum(map(operator.mul, factors, cues, strict=False)) > 0)
         if pauses[-1]:
             behind = 0
     return [*pauses, True]

@@ -1,16 +1,13 @@
 """Cuts a stream of tokens into the stretches that the model says at once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from dfsmn_tts.text.words import Token
 
 MAX_PHONES = 200  # about 15 seconds
 
-Owner = TypeVar("Owner")
 
-
-def utterances(
+def utterances[Owner](
     tokens: Iterable[tuple[Owner, Token]], ends_here: Callable[[Owner, Token], bool]
 ) -> Iterator[list[tuple[Owner, Token]]]:
     """Cuts after each token that `ends_here`, and wherever there are more than `MAX_PHONES`."""

@@ -20,7 +20,7 @@ class Verbosity(NamedTuple):
     emoji: bool = False
 
     @classmethod
-    def of(cls, punctuation: str, spell: bool) -> "Verbosity":
+    def of(cls, punctuation: str, spell: bool) -> Verbosity:
         if punctuation not in PUNCTUATION_LEVELS:
             raise ConfigError(f"punctuation is one of {', '.join(PUNCTUATION_LEVELS)}")
         return cls(punctuation, spell, emoji=spell or punctuation != "none")

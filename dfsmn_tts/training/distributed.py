@@ -50,7 +50,7 @@ def decided_by_first(decision: bool = False) -> bool:
     return bool(shared)
 
 
-def average_gradients(weights: Iterable["Tensor"]) -> None:
+def average_gradients(weights: Iterable[Tensor]) -> None:
     """Over the processes. torch's DDP cannot follow two players' losses through one pass."""
     if size() == 1:
         return

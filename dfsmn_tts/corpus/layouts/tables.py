@@ -41,7 +41,7 @@ def json_lines(files: list[Path], source: Source) -> Iterator[Listed]:
         for place, line in lines(path):
             try:
                 records.append((int(place.rpartition(" ")[2]), {**json.loads(line)}))
-            except (ValueError, TypeError, RecursionError):
+            except ValueError, TypeError, RecursionError:
                 raise CorpusError(f"{place}: not a JSON object") from None
         keys = list(dict.fromkeys(key for _, record in records for key in record))
         rows = [(n, [_cell(record.get(key)) for key in keys]) for n, record in records]

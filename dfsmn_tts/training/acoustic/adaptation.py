@@ -96,7 +96,7 @@ def _checkpoint(path: Path, examples: Examples) -> _Source:
         # The record of training comes first, or in the first release, under this key.
         record = stored[0] if isinstance(stored, tuple) else stored.get("progress", stored)
         return _Source(record["weights"], record.get("envelopes", {}), examples.spec, True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, AttributeError):
+    except pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, AttributeError:
         raise TrainingError(f"{path} holds no weights of an acoustic model") from None
 
 

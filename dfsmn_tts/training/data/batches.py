@@ -26,7 +26,7 @@ class Batch(NamedTuple):
     phone_counts: Tensor
     frame_counts: Tensor
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         return Batch(*(part.to(device, non_blocking=True) for part in self))
 
 

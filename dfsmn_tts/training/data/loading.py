@@ -1,13 +1,11 @@
 """Makes batches ahead of a training loop, in other processes where it would wait for them."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset, get_worker_info
-
-Plan = TypeVar("Plan")
-Made = TypeVar("Made")
 
 _MOST_WORKERS = 8
 
@@ -19,8 +17,12 @@ def worker_count(setting: int | None, device_type: str, cores: int) -> int:
     return 0 if device_type == "cpu" else min(cores - 1, _MOST_WORKERS)
 
 
-def loader(make: Callable[[Plan], Made], plans: Iterable[Plan], workers: int) -> Iterable[Made]:
+def loader[Plan, Made](
+    make: Callable[[Plan], Made], plans: Iterable[Plan], workers: int
+) -> Iterable[Made]:
     """`map`, with the same results however many `workers` there are."""
+    # Or each worker would import torch anew, in every epoch.
+    multiprocessing.set_forkserver_preload([__name__])
     return DataLoader(
         _Maker(make),
         batch_size=None,
@@ -40,11 +42,11 @@ class _Maker(Dataset):
         return self._make(plan)
 
 
-def _as_it_is(made: Made) -> Made:
+def _as_it_is[Made](made: Made) -> Made:
     return made
 
 
-class Kept(Generic[Made]):
+class Kept[Made]:
     """Keeps the first results of `read`. In epochs, the latest would be the last to come again."""
 
     def __init__(self, read: Callable[[int], Made], most: int) -> None:

@@ -89,7 +89,7 @@ class Follower:
         yield from (place for place in others if place > expected)
         yield from (place for place in others if place < expected)
 
-    def _read(self, block: "_Block", expected: int, is_learning: bool) -> list[Reading]:
+    def _read(self, block: _Block, expected: int, is_learning: bool) -> list[Reading]:
         reach = self._phones_before[expected] + np.array([-_PHONES_BEHIND, _PHONES_AHEAD])
         first, end = np.searchsorted(self._phones_before, reach).tolist()
         passages = self._passages[first:end]

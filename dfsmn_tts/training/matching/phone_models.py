@@ -34,12 +34,12 @@ class Tally(NamedTuple):
     """Of all frames with themselves: [size, size]."""
 
     @classmethod
-    def of(cls, observations: Observations, states: NDArray, count: int) -> "Tally":
+    def of(cls, observations: Observations, states: NDArray, count: int) -> Tally:
         members = np.eye(count, dtype=np.float32)[states].T
         return cls(members.sum(axis=1), members @ observations, observations.T @ observations)
 
     @classmethod
-    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def total(cls, tallies: Iterable[Tally]) -> Tally:
         return cls(*(np.sum(parts, axis=0, dtype=float) for parts in zip(*tallies, strict=True)))
 
     def scatter(self, means: NDArray) -> NDArray:

@@ -87,7 +87,7 @@ def _needs_cutting(clip: Clip) -> bool:
     is_whole = (clip.start_s, clip.end_s, clip.channel) == (0, None, None)
     try:
         return is_whole and len(clip.text) > _LONG_TEXT and is_long(clip)
-    except (DfsmnError, OSError):  # the checks name it
+    except DfsmnError, OSError:  # the checks name it
         return False
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -19,7 +19,6 @@ from dfsmn_tts.training.graphs import halve_tables, to_onnx
 from dfsmn_tts.training.optimisers import adamw, one_cycle
 from dfsmn_tts.training.text.language_model import Pretraining
 
-Row = TypeVar("Row")
 Readings = Mapping[str, Mapping[str, str]]
 """Each target's readings, with the class of each."""
 
@@ -47,7 +46,7 @@ class Design(NamedTuple):
     """Of the labels. It keeps scores modest, so that other evidence can outweigh them."""
 
 
-def folds(rows: Sequence[Row], count: int) -> Iterator[tuple[list[Row], Sequence[Row]]]:
+def folds[Row](rows: Sequence[Row], count: int) -> Iterator[tuple[list[Row], Sequence[Row]]]:
     """For cross-validation: the rows to train on, and the rest."""
     for fold in range(count):
         yield [row for n, row in enumerate(rows) if n % count != fold], rows[fold::count]

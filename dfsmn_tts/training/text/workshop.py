@@ -16,7 +16,7 @@ class Workshop:
         self._results_file: Path | None = arguments.install
 
     @classmethod
-    def from_command_line(cls, parser: argparse.ArgumentParser) -> "Workshop":
+    def from_command_line(cls, parser: argparse.ArgumentParser) -> Workshop:
         """Also starts the log, and keeps to one thread so that results repeat."""
         parser.add_argument("--work", type=Path, required=True)
         install = "replace the bundled models, and this file of their results"

@@ -32,7 +32,7 @@ class Recording(NamedTuple):
     samples: NDArray[np.float16]
     phases: NDArray[np.float64]
 
-    def starting_at(self, frame: int, hop: int) -> "Recording":
+    def starting_at(self, frame: int, hop: int) -> Recording:
         """Less some of the first state's frames."""
         durations = self.example.durations.copy()
         frame = min(frame, durations[0, 0])
@@ -52,7 +52,7 @@ class WaveBatch(NamedTuple):
     lengths: list[int]
     """In frames, where they can be read without waiting for a GPU."""
 
-    def to(self, device: torch.device) -> "WaveBatch":
+    def to(self, device: torch.device) -> WaveBatch:
         pulses, samples = (part.to(device, non_blocking=True) for part in self[1:3])
         noise = None if self.noise is None else self.noise.to(device, non_blocking=True)
         return WaveBatch(self.labelled.to(device), pulses, samples, noise, self.lengths)
