@@ -39,6 +39,15 @@ def test_wrong_transcripts_are_skipped_and_a_slip_is_named(cli, spoken, tmp_path
     assert all(skipped[n].endswith(f"the text of {n - 1}") for n in range(18, 30))
 
 
+def test_a_few_wrong_words_are_found_though_they_beat_their_reverse(cli, voice, spoken, tmp_path):
+    words = "Yes. No. Stop. Hello. Thanks. Maybe. Later. Sorry. Please. Okay. Wait. Good.".split()
+    short = [(word, voice.synthesize(word).samples) for word in words * 2]
+    texts = [text for text, _ in spoken[:20]] + words + words[5:] + words[:5]
+    skipped = check(cli, tmp_path, spoken[:20] + short, texts)[1]
+    assert min(skipped) >= 32
+    assert len(skipped) >= 11
+
+
 def test_a_corpus_that_is_all_one_line_off_is_refused(cli, spoken, tmp_path):
     status, skipped, error = check(cli, tmp_path, spoken, [text for text, _ in spoken[1:21]])
     assert (status, "slipped" in error) == (1, True)

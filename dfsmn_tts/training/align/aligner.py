@@ -35,7 +35,8 @@ class Aligner:
         self._phones = {phone: n for n, phone in enumerate(dict.fromkeys([PAUSE, *phones]))}
         self._states = states
         self._densities = Densities(len(self._phones) * states, 3 * _CEPSTRA)
-        self._mean, self._std = np.zeros(1, np.float32), np.ones(1, np.float32)
+        self._mean: NDArray = np.zeros(1, np.float32)
+        self._std: NDArray = np.ones(1, np.float32)
 
     def fit(self, pairs: Iterable[Pair], iterations: int, components: int) -> None:
         """Viterbi training from an even segmentation. Mixtures grow over the second half.

@@ -19,7 +19,7 @@ from dfsmn_tts.training.matching.transcripts import TranscriptJudge
 
 log = logging.getLogger(__name__)
 
-_VERSION = 2  # of what is kept in the scratch folder
+_VERSION = 3  # of what is kept in the scratch folder
 _LONG_TEXT = 100  # characters; a recording with fewer is not worth opening to see if it is long
 _MOST_GUESSED, _FEWEST_WORDS = 0.3, 30
 

@@ -23,11 +23,14 @@ _BATCH_FRAMES = 8000
 _LEAST_FIT, _LEEWAY, _HALF_LEEWAY = 0.45, 0.7, 0.3
 _FEWEST_SYLLABLES = 4
 _SLIPS = (1, -1, 2, -2)
+_RIVALS = 12
 
 
 class Match(NamedTuple):
     fit: float
     """0 if the words fit no better than their reverse, and 1 if no other phones fit better."""
+    score: float
+    """Comparable between texts for the same audio."""
     phones: int
     tally: Tally | None
 
@@ -71,10 +74,11 @@ def _match_together(models: PhoneModels, batch: Sequence[Attempt]) -> Iterator[M
         own, decoy = states[number], states[number + len(batch)]
         phones = sum(len(token.phones) for token in attempt.tokens)
         if own is None or decoy is None:
-            yield Match(-np.inf, phones, None)
+            yield Match(-np.inf, -np.inf, phones, None)
         else:
             tally = Tally.of(attempt.observations, own, models.count)
-            yield Match(_fit(score, own, decoy), phones, tally)
+            total = float(score[np.arange(len(own)), own].sum())
+            yield Match(_fit(score, own, decoy), total, phones, tally)
 
 
 def _reverse(tokens: Sequence[Token]) -> list[Token]:
@@ -132,8 +136,14 @@ class TranscriptJudge:
     def wrong_clips(self) -> dict[str, str]:
         """Their ids, each with the reason. That names a neighbour's transcript, if one fits."""
         numbers = range(len(self._clips))
-        found = self.judge(zip(numbers, numbers, strict=True))
-        wrong = [number for number, match in enumerate(found) if not match.is_right]
+        found = [m._replace(tally=None) for m in self.judge(zip(numbers, numbers, strict=True))]
+        lengths = np.array([match.phones for match in found])
+        wrong = [
+            number
+            for number, match in enumerate(found)
+            if not match.is_right
+            or (not match.is_sure and self._is_outdone(number, match, lengths))
+        ]
         reasons = dict.fromkeys(wrong, "its transcript does not match its audio")
         for slip in _SLIPS:
             pairs = [(number, number + slip) for number in wrong if number + slip in numbers]
@@ -144,6 +154,13 @@ class TranscriptJudge:
                     )
                     wrong.remove(audio)
         return {self._clips[number].id: reason for number, reason in reasons.items()}
+
+    def _is_outdone(self, number: int, own: Match, lengths: NDArray) -> bool:
+        """By another text of about its length. A few words may beat their reverse by chance."""
+        nearest = np.argsort(np.abs(lengths - own.phones), kind="stable")[: _RIVALS + 1]
+        attempt = self._attempt(number, number)
+        rivals = (attempt._replace(tokens=self._tokens(n)) for n in nearest if n != number)
+        return any(rival.score > own.score for rival in matches(self._models, rivals))
 
     def _attempt(self, audio: int, text: int) -> Attempt:
         observations = observe(*self._clips[audio].read())
