@@ -17,7 +17,7 @@ from dfsmn_tts.text import load_front_end
 from dfsmn_tts.text.disambiguation import Disambiguator
 from dfsmn_tts.text.lexicon import load_lexicon
 from dfsmn_tts.text.words import Break, word_fields
-from dfsmn_tts.text.zh import corrections, numbers, pinyin, readings
+from dfsmn_tts.text.zh import corrections, dictionary, numbers, pinyin, readings
 from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 EVAL = Path(__file__).parent.parent / "eval"
@@ -260,3 +260,8 @@ def test_the_first_word_of_a_long_text_does_not_wait_for_the_rest(
     first = next(words)
     assert len(seen) == 2
     assert "".join(word.text for word in (first, *words)) == re.sub("[ .]", "", unit * count)
+
+
+def test_the_dictionaries_are_pypinyins():
+    assert dictionary.characters() == PINYIN_DICT
+    assert (dictionary.phrase("银行"), dictionary.phrase("行银")) == (["yin2", "hang2"], None)

@@ -8,7 +8,7 @@ from dfsmn_tts.models import LanguageModel
 from dfsmn_tts.text.disambiguation import Disambiguator, Question
 from dfsmn_tts.text.en.homographs import FOLDER
 from dfsmn_tts.text.en.letter_to_sound import PATH, guess
-from dfsmn_tts.training.text import homographs, letter_to_sound, workshop
+from dfsmn_tts.training.text import frames, homographs, letter_to_sound, workshop
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
 from dfsmn_tts.training.text.everyday import read_everyday
 
@@ -91,7 +91,7 @@ def test_the_bundled_text_models_are_small():
 def test_the_bundled_homographs_are_those_of_the_data(data):
     readings, _ = homographs.read_data(data / "homographs")
     assert {word: list(ways) for word, ways in Disambiguator(FOLDER).readings.items()} == {
-        word: list(ways) for word, ways in readings.items()
+        word: list(ways) for word, ways in frames.with_plurals(readings).items()
     }
 
 
@@ -123,10 +123,14 @@ def test_the_bundled_homographs_read_sentences_that_are_not_in_their_data(
         ("Mark as read.", "read", "EH1"),
         ("a tear fell down her cheek", "tear", "IH1"),
         ("the lead pipe", "lead", "EH1"),
+        ("My theory certainly presents some difficulties.", "presents", "EH1 N"),
+        ("We opened the presents.", "presents", "EH1 Z"),
+        ("She burst into tears.", "tears", "IH1"),
+        ("He tears it up.", "tears", "EH1"),
     ],
 )
 def test_everyday_homographs(english, text, word, phone):
-    assert phone in next(each for each in english.words(text) if each.text == word).phones
+    assert phone in " ".join(next(w for w in english.words(text) if w.text == word).phones)
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

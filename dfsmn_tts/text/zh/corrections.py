@@ -27,7 +27,10 @@ PHRASES = table("""
 没空=mei2 kong4; 内卷=nei4 juan3; 炸鸡=zha2 ji1; 炸酱=zha2 jiang4; 切菜=qie1 cai4;
 切片=qie1 pian4; 切块=qie1 kuai4; 晕车=yun4 che1; 脱发=tuo1 fa4; 染发=ran3 fa4; 护发=hu4 fa4;
 抽中=chou1 zhong4; 选中=xuan3 zhong4; 背锅=bei1 guo1; 倒车=dao4 che1; 倒水=dao4 shui3;
-倒计时=dao4 ji4 shi2; 睡个觉=shui4 ge4 jiao4; 一觉=yi1 jiao4; 网吧=wang3 ba1; 所得=suo3 de2
+倒计时=dao4 ji4 shi2; 睡个觉=shui4 ge4 jiao4; 一觉=yi1 jiao4; 网吧=wang3 ba1; 所得=suo3 de2;
+倒是=dao4 shi4
 """)
-NOT_PHRASES = frozenset("一行 三行 一卷 还给 一晃 落了 转转 行行 得了".split())
+NOT_PHRASES = frozenset(
+    "一行 三行 一卷 还给 一晃 落了 转转 行行 得了 都会 了得 着数 得数 心切".split()
+)
 """More often two words, which the context must settle."""

@@ -214,6 +214,8 @@ def roman(match: Match) -> str | None:
 
 @rule(r"(\d{1,4})/([1-9]\d{0,3})(?![\d/])")
 def fraction(match: Match) -> str:
+    if int(match[1]) > max(int(match[2]), 20):  # a pair of readings, as of blood pressure
+        return f"{decimal(match[1])}比{decimal(match[2])}"
     return f"{decimal(match[2])}分之{decimal(match[1])}"
 
 

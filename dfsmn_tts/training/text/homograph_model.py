@@ -10,7 +10,7 @@ from pathlib import Path
 from dfsmn_tts.evaluation.speed import processor
 from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.text.en.homographs import FOLDER as HOMOGRAPH_FOLDER
-from dfsmn_tts.training.text import homographs
+from dfsmn_tts.training.text import frames, homographs
 from dfsmn_tts.training.text.disambiguator import SAMPLES, Design, Lesson, folds
 from dfsmn_tts.training.text.everyday import read_everyday
 from dfsmn_tts.training.text.workshop import Workshop
@@ -29,11 +29,14 @@ _DESIGNS = (
 )
 
 
-def build_homograph_model(data: Path, everyday_file: Path, shop: Workshop) -> str:
-    readings, labelled = homographs.read_data(data)
+def build_homograph_model(data: Path, written: Path, shop: Workshop) -> str:
+    """`written` is the folder of our own sentences and frames."""
+    published, labelled = homographs.read_data(data)
+    readings = frames.with_plurals(published)
     random.Random(0).shuffle(labelled)
-    marked = read_everyday(everyday_file)
-    everyday = [homographs.labelled_homograph(each).case for each in marked] * _EVERYDAY_WEIGHT
+    marked = list(read_everyday(written / "everyday.tsv")) * _EVERYDAY_WEIGHT
+    marked += frames.filled(read_everyday(written / "frames.tsv"), readings)
+    everyday = [homographs.labelled_homograph(each).case for each in marked]
     right, sizes, commonest = Counter[Design](), {}, 0
     for fold, (training, held_out) in enumerate(folds(labelled, _FOLDS), 1):
         cases = [row.case for row in training]
@@ -66,7 +69,8 @@ def build_homograph_model(data: Path, everyday_file: Path, shop: Workshop) -> st
     return (
         f"## Designs\n\n{_FOLDS}-fold cross-validation on {len(labelled):,} Wikipedia sentences, "
         "through the whole front end with each fold's\nexported model. Each fold also trains on "
-        "`everyday.tsv`, which is model-written and model-labelled.\nPre-training sees only the "
+        "`everyday.tsv` and `frames.tsv`, which are model-written and model-labelled.\n"
+        "Pre-training sees only the "
         "training sentences. The best design within 1 MB ships, trained on all of them.\n\n"
         + markdown(["form", "hops", "pre-trained", "MB", "% right"], rows)
         + softmaxes
@@ -90,10 +94,10 @@ def _compare_softmaxes(lesson: Lesson, held_out: Sequence[homographs.Labelled]) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("--homographs", "--everyday"):
+    for name in ("--homographs", "--written"):
         parser.add_argument(name, type=Path, required=True)
     shop = Workshop.from_command_line(parser)
-    results = build_homograph_model(shop.arguments.homographs, shop.arguments.everyday, shop)
+    results = build_homograph_model(shop.arguments.homographs, shop.arguments.written, shop)
     shop.report(
         f"# English homographs\n\nWritten by `recipes/text_en/run.sh`.\n\n{results}",
         "HOMOGRAPHS.md",

@@ -85,7 +85,9 @@ def _word_class(name: str, label: str) -> str:
         return label
     if re.search("_(geo|nam|es|bible)$", name):
         return "name"
-    return "verb" if name.endswith("_vrb") else name
+    if name.endswith("_nou"):
+        return "noun"
+    return "verb" if name.endswith("_vrb") or name == "read_present" else name
 
 
 def count_right(model_folder: Path, labelled: Sequence[Labelled]) -> int:
