@@ -13,7 +13,8 @@ from dfsmn_tts.audio.io import Samples, write_pcm
 from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.files import atomic_path
 
-_AAC = ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "64k"]
+# About 60 kbit/s. The noise tools gain nothing at that rate, and a constant rate takes a search.
+_AAC = ["-c:a", "aac", "-aac_coder", "fast", "-aac_pns", "0", "-aac_tns", "0", "-q:a", "1"]
 _PICTURES = {b"\xff\xd8": "jpeg_pipe", b"\x89P": "png_pipe"}
 
 
