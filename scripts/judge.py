@@ -99,6 +99,9 @@ def main() -> None:
                 verdict = judges.judge((words, *sound) for (_, _, words), sound in own)
                 if arguments.stress:
                     verdict = _allowing_homophones(verdict)
+                    for clip in verdict.clips:
+                        if clip.heard != clip.meant:
+                            print(f"{system}: {clip.meant} → {clip.heard}")
                 rows.append([system, name, *verdict.cells()])
     for corpus in arguments.recordings:
         clips = _last_clips(corpus, len(cases), arguments.lang)
