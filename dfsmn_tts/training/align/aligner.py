@@ -97,7 +97,7 @@ class Aligner:
         final = 2 * self._states
         spoken[-final:] = [density for density in spoken[-final:] for _ in range(2)]
         silence = range(self._states)
-        spans = (speech[0], speech[-1] + 1 - speech[0], len(loudness) - 1 - speech[-1])
+        spans = np.diff([0, speech[0], speech[-1] + 1, len(loudness)]).tolist()
         return np.concatenate(
             [
                 np.array(densities)[np.arange(span) * len(densities) // max(span, 1)]

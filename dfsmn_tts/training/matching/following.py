@@ -144,6 +144,6 @@ def _quiet_run(quiet: NDArray[np.bool_]) -> tuple[int, int]:
     A shorter one may be a stop's closure, before a last syllable that the search has missed.
     """
     edges = np.flatnonzero(np.diff(quiet[: _TO_QUIET + _MOST_QUIET], prepend=False, append=False))
-    runs = [(int(first), int(min(end - first, _MOST_QUIET))) for first, end in edges.reshape(-1, 2)]
+    runs = [(first, min(end - first, _MOST_QUIET)) for first, end in edges.reshape(-1, 2).tolist()]
     soon = [run for run in runs if run[0] < _TO_QUIET]
     return max(soon, key=lambda run: min(run[1], _CLEAR_PAUSE), default=(0, 0))

@@ -88,7 +88,7 @@ class Recordings:
         hop, recordings = self._spec.hop, list(map(self._recording, plan.numbers))
         random = np.random.default_rng(plan.seed or 0)
         if plan.seed:
-            firsts = random.integers(_MOST_FRAMES_DROPPED + 1, size=len(recordings))
+            firsts = random.integers(_MOST_FRAMES_DROPPED + 1, size=len(recordings)).tolist()
             recordings = [r.starting_at(n, hop) for r, n in zip(recordings, firsts, strict=True)]
         examples = [recording.example for recording in recordings]
         labelled = collate(examples, self._examples.positions, self._frames_per_step)
