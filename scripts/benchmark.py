@@ -37,6 +37,7 @@ Speak = Callable[[Voice, str], Iterable[Audio]]
 
 _CORES = sorted(os.sched_getaffinity(0))
 _OURS = [sys.executable, "-m", "dfsmn_tts"]
+_RIVAL_HEADINGS = ["peer", "× real time", "first audio, ms", "ours beside it", "ratio", "range"]
 _STREAM = "import sys, dfsmn_tts\nfor _ in dfsmn_tts.Voice.load().stream(open(sys.argv[1])): pass"
 _MEASURED = """
 import resource, subprocess, sys, time
@@ -67,10 +68,13 @@ def _fresh(path: Path | str | None, speak: Speak = _WAYS["`stream`"]) -> Voice:
     return voice
 
 
+def _speed(path: Path | str | None, speak: Speak, texts: Sequence[str]) -> float:
+    voice = _fresh(path, speak)
+    return times_real_time(lambda text: sum(a.duration_s for a in speak(voice, text)), texts, 1)
+
+
 def _timed(path: Path | str | None, speak: Speak, texts: Sequence[str]) -> list[str]:
-    voice = _fresh(path, speak)
-    xrt = times_real_time(lambda text: sum(a.duration_s for a in speak(voice, text)), texts, 1)
-    voice = _fresh(path, speak)
+    xrt, voice = _speed(path, speak, texts), _fresh(path, speak)
     wait_ms = median_wait_ms(lambda text: next(iter(speak(voice, text))), texts)
     return [f"{xrt:.0f}", f"{wait_ms:.1f}"]
 
@@ -92,10 +96,22 @@ def _servers(sentences: list[str]) -> Rows:
         yield [f"{name}, sentences", f"{xrt:.0f}", f"{wait_ms:.1f}"]
 
 
-def _peers(sentences: list[str], arguments: argparse.Namespace, folder: Path) -> Rows:
+def _rivals(sentences: list[str], arguments: argparse.Namespace, folder: Path) -> Rows:
+    """Taking turns, since a shared computer's speed drifts by more than the margins."""
     for name, environment in peers.neural_peers(arguments):
-        figures = peers.run_neural(name, environment, sentences, folder)
-        yield [f"{name}, sentences", f"{figures['xrt']:.1f}", f"{figures['wait_ms']:.1f}"]
+        rounds = []
+        for _ in range(arguments.rounds):
+            before = _speed(None, _WAYS["`synthesize`"], sentences)
+            theirs = peers.run_neural(name, environment, sentences, folder)
+            ours = (before + _speed(None, _WAYS["`synthesize`"], sentences)) / 2
+            rounds.append([theirs["xrt"], theirs["wait_ms"], ours, ours / theirs["xrt"]])
+        ratios = [each[-1] for each in rounds]
+        *speeds, ratio = np.median(rounds, axis=0)
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        yield [name, *(f"{figure:.1f}" for figure in speeds), f"{ratio:.2f}", spread]
+
+
+def _programs(sentences: list[str], folder: Path) -> Rows:
     for name in peers.installed():
         seconds = peers.run_command(name, "\n\n".join(sentences), folder / "peer.wav")
         xrt = soundfile.info(folder / "peer.wav").duration / seconds
@@ -191,11 +207,12 @@ def _stages(arguments: Sequence[str], out: Path) -> Rows:
 
 
 def main() -> None:
-    parts = ("paths", "starts", "books", "shares")
+    parts = ("paths", "rivals", "starts", "books", "shares")
     parser = argparse.ArgumentParser(description=__doc__)
     peers.add_neural_arguments(parser)
     others = "also time these, each with a file of sentences"
     parser.add_argument("--voice", nargs=2, action="append", default=[], help=others)
+    parser.add_argument("--rounds", type=int, default=5, help="beside each neural peer")
     parser.add_argument("--book-words", type=int, default=100_000)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
     parser.add_argument(
@@ -214,13 +231,14 @@ def main() -> None:
             row = _timed(name, _WAYS["`synthesize`"], texts)
             yield [f"{Path(name).name}, `synthesize`, sentences", *row]
         yield from _library("xiaoxiao", mandarin, "xiaoxiao, ")
-        yield from _peers(sentences, arguments, folder)
+        yield from _programs(sentences, folder)
 
     print(f"One core of {processor()}.\n")
     with tempfile.TemporaryDirectory() as scratch, _on(_CORES[-1:]):
         folder, costs = Path(scratch), ["seconds", "peak MB"]
         tables = {
             "paths": (["path", "× real time", "first audio, ms"], paths()),
+            "rivals": (_RIVAL_HEADINGS, _rivals(sentences, arguments, folder)),
             "starts": (["new process", *costs], _cold_starts(sentences[0], folder)),
             "books": (["book", *costs], _books(sentences, arguments.book_words, folder)),
             "shares": (["step", "ms for a second of speech"], _shares(sentences)),

@@ -22,7 +22,7 @@ _PIPER_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 def piper() -> tuple[Speak, int]:
     import onnxruntime
     from huggingface_hub import hf_hub_download
-    from piper import PiperConfig, PiperVoice
+    from piper_tts import PiperConfig, PiperVoice
 
     model, config = (
         hf_hub_download("rhasspy/piper-voices", _PIPER_VOICE + end) for end in ("", ".json")

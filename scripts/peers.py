@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-_PACKAGES = {"hibari": ["hibari-tts[fast]"], "piper": ["piper-tts", "huggingface_hub"]}
+_PACKAGES = {"hibari": ["hibari-tts[fast]"], "piper": ["piper-tts>=1.9", "huggingface_hub"]}
 COMMANDS = {
     "Festival HTS slt": "text2wave -eval (voice_cmu_us_slt_arctic_hts) {text} -o {audio}",
     "Flite slt": "flite -voice slt -f {text} -o {audio}",
