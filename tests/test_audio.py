@@ -4,7 +4,7 @@ import pyworld
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dfsmn_tts.audio import cepstrum, level, source_filter, sources, world
+from dfsmn_tts.audio import cepstrum, io, level, mp3, source_filter, sources, world
 from dfsmn_tts.audio.io import resample
 from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec, f0_hz, is_voiced
 from dfsmn_tts.evaluation.distortion import Distortion
@@ -131,3 +131,13 @@ def test_a_tiled_product_is_the_product(rows, columns, seed):
     matrix = random.normal(size=(9, columns)) * (random.random((9, columns)) < seed / 2000)
     values = random.normal(size=(rows, 9))
     np.testing.assert_allclose(values @ TiledMatrix(matrix), values @ matrix, atol=1e-12)
+
+
+@pytest.mark.parametrize("rate", mp3.RATES)
+@pytest.mark.parametrize("length", [300, 5760, 40_001])
+def test_an_mp3_is_as_long_as_its_samples_and_in_time_with_them(tmp_path, rate, length):
+    sweep = (0.3 * np.sin(0.05 * np.arange(length) ** 1.1)).astype(np.float32)
+    io.write(tmp_path / "a.mp3", np.array_split(sweep, 3), rate)
+    read, read_rate = io.read(tmp_path / "a.mp3")
+    assert (len(read), read_rate) == (length, rate)
+    assert np.corrcoef(read, sweep)[0, 1] > 0.99

@@ -9,14 +9,14 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dfsmn_tts.audio import mp3
 from dfsmn_tts.audio.level import limit
 from dfsmn_tts.errors import DfsmnError
 from dfsmn_tts.files import StrPath, atomic_path
 
 Samples = NDArray[np.float32]
 
-_COMPRESSED = {".flac": "FLAC", ".mp3": "MP3", ".ogg": "OGG", ".opus": "OGG"}
-_MP3_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+_COMPRESSED = {".flac": "FLAC", ".ogg": "OGG", ".opus": "OGG"}
 _OPUS_RATES = (8000, 12000, 16000, 24000, 48000)
 _UNKNOWN_SIZE = 0x7FFFF000  # what sox writes to a pipe; readers take it for "until the end"
 _MAX_WAV_BYTES = 2**32 - 38
@@ -108,10 +108,10 @@ def write_pcm(file: IO[bytes], chunks: Iterable[Samples], header: bytes = b"") -
 def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
     """Writes a file atomically, in the format that its extension names, in constant memory."""
     suffix = Path(path).suffix.lower()
-    if suffix not in ("", ".wav", *_COMPRESSED):
-        raise DfsmnError(f"{path}: cannot write {suffix}; use .wav, {', '.join(_COMPRESSED)}")
-    if suffix == ".mp3" and sample_rate not in _MP3_RATES:
-        raise DfsmnError(f"{path}: MP3 takes these rates: {', '.join(map(str, _MP3_RATES))}")
+    if suffix not in ("", ".wav", ".mp3", *_COMPRESSED):
+        raise DfsmnError(f"{path}: cannot write {suffix}; use .wav, .mp3, {', '.join(_COMPRESSED)}")
+    if suffix == ".mp3" and sample_rate not in mp3.RATES:
+        raise DfsmnError(f"{path}: MP3 takes these rates: {', '.join(map(str, mp3.RATES))}")
     if suffix == ".opus" and sample_rate not in _OPUS_RATES:
         higher = next((rate for rate in _OPUS_RATES if rate > sample_rate), _OPUS_RATES[-1])
         chunks, sample_rate = resample_stream(chunks, sample_rate, higher), higher
@@ -120,6 +120,9 @@ def write(path: StrPath, chunks: Iterable[Samples], sample_rate: int) -> None:
             _write_compressed(scratch, chunks, sample_rate, suffix, path)
             return
         with scratch.open("wb") as file:
+            if suffix == ".mp3":
+                mp3.Mp3Encoder(sample_rate).write(file, map(pcm16, chunks))
+                return
             size = write_pcm(file, chunks, wav_header(sample_rate))
             if size > _MAX_WAV_BYTES:
                 raise DfsmnError(f"{path}: a WAV file holds at most 4 GB; use .flac")

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import lameenc
 import numpy as np
 import soundfile
 
 from dfsmn_tts.audio.io import Samples, pcm16, resample_stream, wav_header
+from dfsmn_tts.audio.mp3 import Mp3Encoder
 from dfsmn_tts.runtime import Audio
 from dfsmn_tts.serve.limits import Refusal
 from dfsmn_tts.serve.turns import Piece
@@ -24,7 +24,6 @@ MEDIA_TYPES = {
     "pcm": "audio/pcm",
 }
 _OPENAI_RATE = 24000  # its raw PCM has no header, so clients assume this
-_MP3_QUALITY = 7  # LAME's quick one. libsndfile has no such setting, and takes seven times as long
 _SLICE = 3 * 2**15  # bytes of a held answer at a time; base64 takes them in threes
 _LISTS = ("words", "marks", "left_out", "f0_hz")
 
@@ -46,16 +45,10 @@ def _plain(chunks: Iterable[Samples], rate: int, header: bytes) -> Iterator[Piec
 
 
 def _mp3(chunks: Iterable[Samples], rate: int) -> Iterator[Piece]:
-    """At a constant bit rate, since a stream cannot go back to write its length."""
-    encoder = lameenc.Encoder()
-    encoder.set_channels(1)
-    encoder.set_in_sample_rate(rate)
-    encoder.set_out_sample_rate(rate)
-    encoder.set_bit_rate(64 if rate <= _OPENAI_RATE else 128)
-    encoder.set_quality(_MP3_QUALITY)
+    encoder = Mp3Encoder(rate)
     for chunk in chunks:
-        yield Piece(bytes(encoder.encode(pcm16(chunk))), len(chunk) / rate)
-    yield Piece(bytes(encoder.flush()))
+        yield Piece(encoder.encode(pcm16(chunk)), len(chunk) / rate)
+    yield Piece(encoder.flush())
 
 
 class _Outlet(io.BytesIO):
