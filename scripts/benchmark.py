@@ -203,7 +203,9 @@ def _shares(sentences: list[str]) -> Rows:
 def _stages(arguments: Sequence[str], out: Path) -> Rows:
     for stage in map(str, range(8)):
         chosen = ["--out", str(out), "--stage", stage, "--stop-stage", stage]
-        yield _process(stage, [*_OURS, "train", *arguments, *chosen])
+        with _on(_CORES):
+            row = _process(stage, [*_OURS, "train", *arguments, *chosen])
+        yield row
 
 
 def main() -> None:
@@ -216,7 +218,7 @@ def main() -> None:
     parser.add_argument("--book-words", type=int, default=100_000)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
     parser.add_argument(
-        "--train", nargs=argparse.REMAINDER, help="CORPUS [key=value …]: also time each stage"
+        "--train", nargs=argparse.REMAINDER, help="CORPUS [key=value …]: each stage, on all cores"
     )
     arguments, draw = parser.parse_args(), random.Random(0)
     compileall.compile_dir(Path(dfsmn_tts.__file__).parent, quiet=1)  # as pip does
