@@ -10,6 +10,8 @@ import pytest
 from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.layouts import read_corpus
 from dfsmn_tts.files import ASSETS
+from dfsmn_tts.training.matching.cutting import _pieces
+from dfsmn_tts.training.matching.following import Reading
 
 RATE = 24000
 
@@ -90,6 +92,13 @@ def test_cut_keeps_the_last_take_of_what_is_in_both_and_lists_the_rest(
     left_out = (tmp_path / "left_out.txt").read_text("utf-8")
     assert (left_out.count("audio "), left_out.count("text  ")) == (3, 151)
     assert "choose another --out" in cli(*command)[2]
+
+
+@pytest.mark.parametrize(("next_start_s", "kept"), [(6.1, [0, 1, 2]), (8.0, [0, 2])])
+def test_a_brief_pause_ends_a_clip_only_before_the_next_sentence(next_start_s, kept):
+    times = [(0.5, 3, 0.5, 0.5), (3.5, 6, 0.5, 0.1), (next_start_s, 11, 0.5, 0.5)]
+    readings = [Reading(number, *own, None) for number, own in enumerate(times)]
+    assert [piece.passages[0] for piece in _pieces(readings, 11.5)] == kept
 
 
 def test_check_cuts_a_long_memo_by_itself(cli, reading, tmp_path):

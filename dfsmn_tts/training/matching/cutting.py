@@ -1,7 +1,9 @@
 """Cuts a long recording into a corpus of sentences, and lists what it leaves out."""
 
 import logging
+import statistics
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ log = logging.getLogger(__name__)
 
 LEFT_OUT = "left_out.txt"
 _BEFORE_S, _AFTER_S = 0.15, 0.25
-_LONGEST_S, _UNUSED_S = 30, 1.0
+_LONGEST_S, _UNUSED_S, _NEAR_S = 30, 1.0, 0.5
 
 
 class _Piece(NamedTuple):
@@ -33,8 +35,8 @@ def cut(audio: Path, text: str, front_end: FrontEnd, out: Path) -> None:
         raise CorpusError(f"the text of {audio} has no words")
     with decoding.seekable(audio) as readable:
         follower = Follower(readable, passages, front_end)
-        pieces = list(_pieces(_last_takes(follower))) if follower.learn_the_speaker() else []
-        if not pieces:
+        readings = _last_takes(follower) if follower.learn_the_speaker() else []
+        if not (pieces := list(_pieces(readings, follower.seconds))):
             raise CorpusError(f"{audio} does not seem to say its text; check the two, and --lang")
         (out / "wavs").mkdir(parents=True, exist_ok=True)
         rows = []
@@ -62,7 +64,7 @@ def _last_takes(follower: Follower) -> list[Reading]:
     return sorted(takes.values(), key=lambda reading: reading.start_s)
 
 
-def _pieces(readings: Sequence[Reading]) -> Iterator[_Piece]:
+def _pieces(readings: Sequence[Reading], seconds: float) -> Iterator[_Piece]:
     """A clip starts and ends in a pause. Sentences with none between them stay together."""
     runs: list[list[Reading]] = []
     for reading in readings:
@@ -72,8 +74,18 @@ def _pieces(readings: Sequence[Reading]) -> Iterator[_Piece]:
             runs[-1].append(reading)
         else:
             runs.append([reading])
-    for first, last in ((run[0], run[-1]) for run in runs):
-        has_pauses = min(first.quiet_before_s, last.quiet_after_s) >= LEAST_PAUSE_S
+    usual_s = statistics.median([run[-1].quiet_after_s for run in runs] or [0])
+
+    def parts(quiet_s: float, to_neighbour_s: float) -> bool:
+        """A brief pause before sound that no text accounts for may lie inside the sentence."""
+        return quiet_s >= LEAST_PAUSE_S and (quiet_s >= usual_s / 2 or to_neighbour_s < _NEAR_S)
+
+    ends = [0, *(run[-1].end_s for run in runs)]
+    starts = [*(run[0].start_s for run in runs), seconds]
+    gaps = pairwise(start_s - end_s for end_s, start_s in zip(ends, starts, strict=True))
+    for run, (before_s, after_s) in zip(runs, gaps, strict=True):
+        first, last = run[0], run[-1]
+        has_pauses = parts(first.quiet_before_s, before_s) and parts(last.quiet_after_s, after_s)
         if has_pauses and last.end_s - first.start_s <= _LONGEST_S:
             start_s = first.start_s - min(_BEFORE_S, first.quiet_before_s / 2)
             end_s = last.end_s + min(_AFTER_S, last.quiet_after_s / 2)
