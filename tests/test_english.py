@@ -172,6 +172,7 @@ def test_syllables_take_the_longest_onset():
         ("vapourised", "V EY1 P ER0 AY2 Z D"),
         ("manoeuvres", "M AH0 N UW1 V ER0 Z"),
         ("leadin'", "L IY1 D IH0 N"),
+        ("partic'lar", "P ER0 T IH1 K Y AH0 L ER0"),
         ("cheerily", "CH IH1 R AH0 L IY0"),
         ("A.", "EY1"),
         ("the end", "DH IY0"),
@@ -179,6 +180,15 @@ def test_syllables_take_the_longest_onset():
 )
 def test_words_are_derived_from_known_ones(english, word, expected):
     assert phones(english, word) == expected
+
+
+def test_the_recipes_corrections_come_first_in_the_bundled_lexicon(english):
+    for path in (Path(__file__).parents[1] / "recipes" / "text_en").glob("*.dict"):
+        lines = [line for line in path.read_text("utf-8").splitlines() if line[:1].isalpha()]
+        for word, *sounds in map(str.split, lines):
+            assert dictionary.look_up(word)[0] == sounds, word
+    assert phones(english, "putting") == "P UH1 T IH0 NG"
+    assert phones(english, "scythes") == "S AY1 DH Z"
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ _RESPELLINGS = (
     ("(?<=..e)ll(?=ed|ing|er)", "l"),
     ("(?<=..)ence(?=s?$)", "ense"),
 )
+_ELISION = re.compile("(?<=..[^aeiou])'(?=[^aeiou])")  # as in partic'lar
 
 
 def split_clitic(word: str) -> tuple[str, str]:
@@ -53,6 +54,8 @@ def derive(word: str, look_up: LookUp) -> Phones | None:
     respellings = {word: None}
     for pattern, american in _RESPELLINGS:
         respellings |= {re.sub(pattern, american, spelling): None for spelling in respellings}
+    if _ELISION.search(word):
+        respellings |= {_ELISION.sub(vowel, word): None for vowel in "eaoui"}
     for respelled in list(respellings)[1:]:
         if found := known(respelled):
             return found

@@ -28,7 +28,6 @@ def build_lexicon(sources: Sequence[Path], shop: Workshop) -> None:
                 entries[re.sub(r"\(\d+\)$", "", word)][phones] = None
     lines = ["\t".join([word, *readings]) + "\n" for word, readings in entries.items()]
     write_text(shop.path_for(dictionary.PATH), "".join(sorted(lines, key=str.encode)))
-    shop.finish(dictionary.PATH)
 
 
 def build_letter_model(shop: Workshop) -> str:
@@ -63,10 +62,16 @@ def build_letter_model(shop: Workshop) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dictionary", type=Path, nargs="+", required=True)
+    parser.add_argument("--corrections", type=Path, required=True)
     shop = Workshop.from_command_line(parser)
-    build_lexicon(shop.arguments.dictionary, shop)
+    sources = shop.arguments.dictionary
+    build_lexicon(sources, shop)
+    results = build_letter_model(shop)
+    # Afterwards: they were chosen for being guessed wrongly, so they would skew that model's test.
+    build_lexicon([shop.arguments.corrections, *sources], shop)
+    shop.finish(dictionary.PATH)
     heading = "# English pronunciations\n\nWritten by `recipes/text_en/run.sh`.\n\n"
-    shop.report(heading + build_letter_model(shop))
+    shop.report(heading + results)
 
 
 if __name__ == "__main__":
