@@ -80,6 +80,9 @@ def test_words_keep_their_offsets_and_citations(cli):
         *(("数一数", "shu3 yi5 shu3"), ("单老师来了", "shan4"), ("我看得出来", "de5")),
         ("当x<y时，函数递增，当x>y时递减", "xiao3 yu2 wai4 shi2 han2 shu4"),
         ("他排名#1", "yi1"),
+        *(("你还记得我吗", "hai2"), ("我还不起", "huan2"), ("下个路口往左转", "zhuan3")),
+        *(("放桌上就行了", "xing2"), ("照片还在备份中", "zhong1"), ("都在为你担心", "wei4")),
+        *(("2室2厅", "liang3 shi4 liang3 ting1"), ("返回502错误", "wu3 ling2 er4")),
     ],
 )
 def test_everyday_text(mandarin, text, part):

@@ -11,7 +11,7 @@ _TO = r"\s?[-–~—]\s?"
 _MEASURES = re.compile(
     r" ?(?:[个位名只条张本件次种天周岁块元毛角分秒点米吨斤倍杯瓶碗辆台部"
     r"家人份场套双对把支片颗棵座间篇首句项门批轮遍趟箱包袋头匹架艘封根"
-    r"百千万亿]|年(?!级)|小时|公[里斤顷]|厘米|毫[米升克]|星期|美元|欧元|英镑)"
+    r"厅百千万亿]|卫(?![星生])|室(?=\d厅)|年(?!级)|小时|公[里斤顷]|厘米|毫[米升克]|星期|美元|欧元|英镑)"
 )
 _UNITS = table("""
 km=公里; m=米; cm=厘米; mm=毫米; nm=纳米; kg KG=千克; g=克; mg=毫克; t=吨; L l=升; ml mL=毫升;
@@ -34,10 +34,11 @@ _MONEY_WORDS = re.compile("薪|工资|收入|存款|预算|首付|房价|总价|
 _MATCH_WORDS = re.compile("比分|胜|败|负于|不敌|[大小]组赛|决赛|联赛|战平|领先|落后|逆转|力克|队")
 _NAMES = {"985": "一", "996": "一", "211": "幺", "618": "幺", "520": "一", "315": "幺", "666": "一"}
 """Numbers that are names unless they count something, each with how it says 1."""
+_EMERGENCY = "报警|急救|电话|火警|指挥"
 _SERVICES = re.compile(r"1(?:23\d\d|00[0-18][06])|9[56]\d{3}")
 _BEFORE_CODE = re.compile(
     r"(?:电话|手机|号码|热线|拨打|拨|致电|打"
-    r"|编号|工号|学号|账号|卡号|房间|邮编|验证码|密码|尾号|单号|航班)号?[是为: ]{0,2}$"
+    r"|编号|工号|学号|账号|卡号|房间|邮编|验证码|密码|尾号|单号|航班|错误码|状态码)号?[是为: ]{0,2}$"
 )
 
 
@@ -151,12 +152,10 @@ def telephone(match: Match) -> str:
 def code(match: Match) -> str | None:
     if _MEASURES.match(text_after(match, 3)) and not re.match("[分点]", text_after(match, 1)):
         return None
-    is_service = match[0] in ("110", "119", "120") and re.match(
-        "报警|急救|电话|火警|指挥", text_after(match, 2)
-    )
-    before = text_before(match, 8)
-    is_called = is_service or _SERVICES.fullmatch(match[0]) or _BEFORE_CODE.search(before)
-    if is_called or re.match("房间|室", text_after(match, 2)):
+    before, after = text_before(match, 8), text_after(match, 3)
+    is_emergency = match[0] in ("110", "119", "120") and re.search(_EMERGENCY, before[-2:] + after)
+    is_called = is_emergency or _SERVICES.fullmatch(match[0]) or _BEFORE_CODE.search(before)
+    if is_called or re.match("房间|室|错误|报错", after):
         return digits(match[0], "幺")
     if match[0] in _NAMES and not re.search("[是为有共约第]|[花用]了$|[-~¥$]$", before):
         return digits(match[0], _NAMES[match[0]])

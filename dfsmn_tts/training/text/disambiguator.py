@@ -24,7 +24,6 @@ Readings = Mapping[str, Mapping[str, str]]
 
 _BATCH = 128
 _POSITIONS = 2 * REACH + 1
-_FEATURE_DROPOUT = 0.1
 _WIDE_WEIGHTS = 200_003
 SAMPLES = 256
 
@@ -44,6 +43,8 @@ class Design(NamedTuple):
     epochs: int = 10
     smoothing: float = 0.0
     """Of the labels. It keeps scores modest, so that other evidence can outweigh them."""
+    feature_dropout: float = 0.1
+    weight_decay: float = 0.1
 
 
 def folds[Row](rows: Sequence[Row], count: int) -> Iterator[tuple[list[Row], Sequence[Row]]]:
@@ -87,11 +88,12 @@ class Lesson:
         context, candidates, real, answers = self._tensors
         right = nn.functional.one_hot(answers, real.shape[1]).float()
         wanted = right.lerp(real / real.sum(dim=1, keepdim=True), design.smoothing)
-        optimiser = adamw(model.parameters(), 3e-2 if design.form == "logistic" else 1e-2, 0.1)
+        rate = 3e-2 if design.form == "logistic" else 1e-2
+        optimiser = adamw(model.parameters(), rate, design.weight_decay)
         schedule = one_cycle(optimiser, design.epochs * -(-len(context) // _BATCH))
         for _ in range(design.epochs):
             for rows in torch.randperm(len(context)).split(_BATCH):
-                seen = context[rows] * (torch.rand(context[rows].shape) > _FEATURE_DROPOUT)
+                seen = context[rows] * (torch.rand(context[rows].shape) > design.feature_dropout)
                 scores = model(seen, candidates[rows]).masked_fill(~real[rows], -1e4)
                 optimiser.zero_grad()
                 nn.functional.cross_entropy(scores, wanted[rows]).backward()

@@ -19,7 +19,10 @@ from dfsmn_tts.training.text.everyday import Marked, read_everyday
 from dfsmn_tts.training.text.workshop import Workshop
 
 _FOLDS = 10
-_DESIGNS = [Design(form, epochs=30, smoothing=0.1) for form in ("additive", "wide and deep")]
+_DESIGNS = [
+    Design(form, epochs=30, smoothing=0.1, feature_dropout=0.2, weight_decay=0.6)
+    for form in ("additive", "wide and deep")
+]
 # What marks one of these, such as 把 or 很, marks the others too.
 _VERBS = frozenset(
     """
