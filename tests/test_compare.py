@@ -9,6 +9,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from dfsmn_tts.comparison import html_report, search
+from dfsmn_tts.comparison.ledger import TrialLedger
 from dfsmn_tts.training.acoustic.convergence import has_converged, rate_factor
 from dfsmn_tts.training.config import load_config
 from dfsmn_tts.training.experiment import Experiment
@@ -39,6 +40,11 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
     assert "<b>" not in page
     assert (page.count("data:image/png"), page.count("data:audio/flac")) == (4, 3)
     assert all(source.startswith("data:") for source in re.findall(r'src="(.{5})', page))
+    trials = csv.DictReader((out / "trials.csv").read_text().splitlines())
+    assert {(row["family"], row["learning_rate"]) for row in trials} == {
+        (family, rate) for family in ("lstm", "fsmn") for rate in ("1e-09", "0.01")
+    }
+    assert not (out / "trials" / "lstm-0.01").exists()  # it has become blstm's first row
     assert "4 of 4 runs are finished" in cli("compare", corpus, "--out", out, *settings)[2]
 
     kept = shutil.copy(out / "results.csv", tmp_path / "kept.csv")
@@ -66,8 +72,16 @@ def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_pa
     grid = ["learning_rates=[0.005,0.01]", "rate_extensions=9", "dropouts=[0,0.1,0.2]"]
     config = load_config(["train.epochs=40", *(f"compare.{each}" for each in grid)])
     shared = Experiment(config, tmp_path, tmp_path, tmp_path)
-    assert search.choose(shared, {"fsmn": config}) == {"fsmn": (0.04, 0)}
+    ledger = TrialLedger(tmp_path, None, "data")
+    assert search.choose(shared, {"fsmn": config}, ledger) == {"fsmn": (0.04, 0)}
     assert epochs == [config.compare.probe_epochs] * 5 + [40] * 3
+
+    for data, trained_again in (("data", 1), ("other data", 8)):  # a failure is not kept
+        epochs.clear()
+        (elsewhere := tmp_path / data).mkdir()
+        ledger = TrialLedger(elsewhere, tmp_path / "results.csv", data)
+        assert search.choose(shared, {"fsmn": config}, ledger) == {"fsmn": (0.04, 0)}
+        assert len(epochs) == trained_again
 
 
 def test_the_rate_falls_when_validation_stalls():

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from dfsmn_tts.comparison.ledger import read_finished, write_results
+from dfsmn_tts.comparison.ledger import TrialLedger, read_finished, settings_of, write_results
 from dfsmn_tts.comparison.pool import run_in, train_all
 from dfsmn_tts.comparison.report import write_reports
-from dfsmn_tts.comparison.search import Choice, choose, family
+from dfsmn_tts.comparison.search import Choice, choose, family, trial
 from dfsmn_tts.errors import ConfigError, TrainingError
 from dfsmn_tts.evaluation.tables import Row
 from dfsmn_tts.training import pipeline
@@ -18,7 +16,7 @@ from dfsmn_tts.training.data.clips import read_clip_list
 from dfsmn_tts.training.data.storage import fingerprint, read_json
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.networks import check_model
-from dfsmn_tts.training.pipeline import EVALUATE
+from dfsmn_tts.training.pipeline import EVALUATE, TRAIN
 from dfsmn_tts.training.stages.evaluate import evaluate
 
 # The same precision for all, since only matrix products are quantised; and the models alone.
@@ -34,15 +32,16 @@ class _Row(NamedTuple):
 def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[str, str]) -> None:
     shared = Experiment(load_config([*FAIR, *overrides], options), corpus, out / "data", out)
     planned = list(_rows(shared.config, overrides, options))
-    earlier = shared.config.compare.finished
-    taken = read_finished(Path(earlier)) if earlier else {}
+    earlier = Path(name) if (name := shared.config.compare.finished) else None
+    taken = read_finished(earlier) if earlier else {}
     with pipeline.locked(out):
         pipeline.run_stages(shared, 0, pipeline.LAST_DATA_STAGE)
-        rows = _by_settings(shared, planned)
+        data = _data_fingerprint(shared)
+        rows = {_settings(row, data): row for row in planned}
         results = {
             key: {**taken[key], "model": rows[key].config.label} for key in rows if key in taken
         }
-        runs = _runs(shared, rows, results)
+        runs = _runs(shared, rows, results, TrialLedger(out, earlier, data))
         keys, failures = {run.out: key for key, run in runs.items()}, []
 
         def in_order() -> list[Row]:
@@ -72,23 +71,20 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
             raise TrainingError("; ".join(failures))
 
 
-def _by_settings(shared: Experiment, rows: Sequence[_Row]) -> dict[str, _Row]:
-    """Under a hash of all that a row's scores depend on, but for the computer."""
+def _data_fingerprint(shared: Experiment) -> str:
     clips = [(each.clip.text, each.digest, each.split) for each in read_clip_list(shared).clips]
-    data = fingerprint(clips, shared.config.features, shared.config.align)
-    search = shared.config.compare
+    config, lexicon = shared.config, shared.config.corpus.lexicon
+    return fingerprint(clips, config.features, config.align, lexicon and Path(lexicon))
+
+
+def _settings(row: _Row, data: str) -> str:
+    search = row.config.compare
     trials = search.learning_rates, search.rate_extensions, search.dropouts, search.probe_epochs
-
-    def settings(config: Config, is_tuned: bool) -> str:
-        train = replace(config.train, accelerator="auto", precision="auto")
-        own = config.model, config.lookahead_ms, train, config.vocoder, config.export
-        return "s" + fingerprint(data, own, is_tuned and trials)  # no spreadsheet's number
-
-    return {settings(*row): row for row in rows}
+    return settings_of(row.config, data, row.is_tuned and trials)
 
 
 def _runs(
-    shared: Experiment, rows: Mapping[str, _Row], finished: Mapping[str, Row]
+    shared: Experiment, rows: Mapping[str, _Row], finished: Mapping[str, Row], ledger: TrialLedger
 ) -> dict[str, Experiment]:
     """For the rows that are not finished. A family that has one keeps the choice made for it."""
     firsts: dict[str, Config] = {}
@@ -100,17 +96,23 @@ def _runs(
             search, row = config.compare, finished[key]
             rate = row["learning_rate"] if search.learning_rates else None
             choices[family(config)] = Choice(rate, row["dropout"] if search.dropouts else None)
-    choices |= choose(shared, {name: firsts[name] for name in firsts if name not in choices})
-    return {
-        key: run_in(
-            shared,
-            choices[family(config)].applied_to(config) if is_tuned else config,
-            "runs",
-            f"{config.label}-seed{config.train.seed}",
-        )
-        for key, (config, is_tuned) in rows.items()
-        if key not in finished
-    }
+    unchosen = {name: firsts[name] for name in firsts if name not in choices}
+    choices |= choose(shared, unchosen, ledger)
+    runs = {}
+    for key, (config, is_tuned) in rows.items():
+        if key not in finished:
+            choice = choices[family(config)] if is_tuned else Choice()
+            name = f"{config.label}-seed{config.train.seed}"
+            runs[key] = run_in(shared, choice.applied_to(config), "runs", name)
+            _take_over(trial(shared, config, choice), runs[key])
+    return runs
+
+
+def _take_over(tried: Experiment, run: Experiment) -> None:
+    """A family's best trial at full length has the very settings of its first row."""
+    if pipeline.is_finished(tried, TRAIN, TRAIN) and not run.out.exists():
+        run.out.parent.mkdir(exist_ok=True)
+        tried.out.rename(run.out)
 
 
 def _rows(shared: Config, overrides: Sequence[str], options: Mapping[str, str]) -> Iterator[_Row]:

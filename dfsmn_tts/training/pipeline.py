@@ -53,6 +53,7 @@ _OWN_NAMES = (
     "scores.json",
     "RESULTS.md",
     "results.csv",
+    "trials.csv",
     "report.html",
 )
 

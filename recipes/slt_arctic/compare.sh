@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The ICASSP 2018 comparison on slt, in exp/slt_comparison. Finished runs are not repeated, nor
-# the rows of results.csv here that have the same settings.
+# the rows of results.csv and trials.csv here that have the same settings.
 # If the corpus has HTS labels and their questions, one more row is trained from those.
 # Usage: compare.sh CORPUS [key=value …]
 set -euo pipefail
