@@ -41,7 +41,7 @@ STAGES: tuple[Stage, ...] = (
     synthesize.STAGE,
     evaluate.STAGE,
 )
-LAST_DATA_STAGE, TRAIN, SYNTHESIZE, EVALUATE = 3, 4, 6, 7
+LAST_DATA_STAGE, TRAIN, EVALUATE = 3, 4, 7
 _OWN_NAMES = (
     "data",
     "config.yaml",

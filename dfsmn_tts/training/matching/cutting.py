@@ -3,7 +3,7 @@
 import logging
 import statistics
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,9 +80,8 @@ def _pieces(readings: Sequence[Reading], seconds: float) -> Iterator[_Piece]:
         """A brief pause before sound that no text accounts for may lie inside the sentence."""
         return quiet_s >= LEAST_PAUSE_S and (quiet_s >= usual_s / 2 or to_neighbour_s < _NEAR_S)
 
-    ends = [0, *(run[-1].end_s for run in runs)]
-    starts = [*(run[0].start_s for run in runs), seconds]
-    gaps = pairwise(start_s - end_s for end_s, start_s in zip(ends, starts, strict=True))
+    spans = [(run[0].start_s, run[-1].end_s) for run in runs]
+    gaps = pairwise(end_s - start_s for start_s, end_s in _gaps(spans, seconds))
     for run, (before_s, after_s) in zip(runs, gaps, strict=True):
         first, last = run[0], run[-1]
         has_pauses = parts(first.quiet_before_s, before_s) and parts(last.quiet_after_s, after_s)
@@ -95,12 +94,17 @@ def _pieces(readings: Sequence[Reading], seconds: float) -> Iterator[_Piece]:
 def _left_out(
     pieces: Sequence[_Piece], passages: Sequence[Passage], seconds: float
 ) -> Iterator[str]:
-    ends, starts = [0, *(p.end_s for p in pieces)], [*(p.start_s for p in pieces), seconds]
-    for end_s, start_s in zip(ends, starts, strict=True):
-        if start_s - end_s > _UNUSED_S:
-            yield f"audio {_clock(end_s)} to {_clock(start_s)}\n"
+    for start_s, end_s in _gaps([(piece.start_s, piece.end_s) for piece in pieces], seconds):
+        if end_s - start_s > _UNUSED_S:
+            yield f"audio {_clock(start_s)} to {_clock(end_s)}\n"
     used = {number for piece in pieces for number in piece.passages}
     yield from (f"text  {each.text}\n" for n, each in enumerate(passages) if n not in used)
+
+
+def _gaps(spans: Sequence[tuple[float, float]], seconds: float) -> list[tuple[float, float]]:
+    """Before, between and after the spans of a recording."""
+    edges = [0, *chain.from_iterable(spans), seconds]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _clock(seconds: float) -> str:
