@@ -8,11 +8,13 @@ import string
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from coverage_of_sounds import Coverage
+
 from dfsmn_tts.files import ASSETS, read_text
 from dfsmn_tts.text import load_front_end
 
 HERE, FRONT_END = Path(__file__).parent, load_front_end("zh")
-NUMBERS, SPELLINGS = 50, 8
+STATEMENTS, QUESTIONS, NUMBERS, SPELLINGS = 560, 110, 50, 8
 LONGEST = 45
 FRAMES = ("{}{}的{}{}，{}{}和{}{}。", "{}{}{}是{}{}，不是{}{}{}。", "把{}{}{}{}，{}{}了{}{}。")
 
@@ -28,7 +30,7 @@ def common_characters() -> str:
     return b"".join(list(codes)[:3755]).decode("gb2312")
 
 
-def rare_syllable_lines(covered: Container[str], draw: random.Random) -> Iterator[str]:
+def rare_syllable_lines(covered: Container[object], draw: random.Random) -> Iterator[str]:
     """Nonsense that holds each syllable that is still missing."""
     readings = {syllables(character)[0]: character for character in common_characters()}
     missing = [character for syllable, character in readings.items() if syllable not in covered]
@@ -53,11 +55,14 @@ def number_sentence(draw: random.Random) -> str:
 
 
 def main() -> None:
-    draw = random.Random(0)
+    draw, coverage = random.Random(0), Coverage(syllables, silence=4)
     prompts = read_text(ASSETS / "zh" / "prompts.txt").split()
-    lines = read_text(HERE / "conversation_zh.txt").splitlines()
-    lines += [prompt for prompt in prompts if len(prompt) <= LONGEST]
-    lines += rare_syllable_lines({each for line in lines for each in syllables(line)}, draw)
+    prompts = [prompt for prompt in prompts if len(prompt) <= LONGEST]
+    written = read_text(HERE / "conversation_zh.txt").splitlines()
+    lines = coverage.richest(written, len(written))
+    lines += coverage.richest((p for p in prompts if p.endswith("？")), QUESTIONS)
+    lines += coverage.richest((p for p in prompts if not p.endswith("？")), STATEMENTS)
+    lines += rare_syllable_lines(coverage.counts, draw)
     lines += [number_sentence(draw) for _ in range(NUMBERS)]
     lines += ["、".join(draw.sample(string.ascii_uppercase, 4)) + "。" for _ in range(SPELLINGS)]
     lines = list(dict.fromkeys(lines))
