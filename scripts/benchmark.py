@@ -154,6 +154,9 @@ def _books(sentences: list[str], words: int, folder: Path) -> Rows:
     yield _process("as Markdown, on one core", [*say, two, "--input-format", "markdown"])
     for kind in ("mp3", "m4b") if shutil.which("ffmpeg") else ("mp3",):
         yield _process(f"to {kind.upper()}, on one core", [*say, folder / f"book.{kind}"])
+        with _on(_CORES[-2:]):
+            row = _process(f"to {kind.upper()}, on two cores", [*say, folder / f"book.{kind}"])
+        yield row
 
 
 def _shares(sentences: list[str]) -> Rows:
