@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from dfsmn_tts.audio import pitch, pulse_noise, sources, world
 from dfsmn_tts.audio.parameters import ALL_PASS, FrameSpec
 from dfsmn_tts.audio.pulse_noise import EnvelopeLayout, PulseNoiseSynthesizer
 from dfsmn_tts.training.muon import Muon, orthogonalise
+from dfsmn_tts.training.optimisers import Joined, muon_and_adamw, one_cycle
 from dfsmn_tts.training.vocoder.adversary import Adversary
 from dfsmn_tts.training.vocoder.pulse_timing import pulse_phases
 from dfsmn_tts.training.vocoder.spectral_loss import phase_agreement, resolutions
@@ -191,3 +194,27 @@ def test_muon_evens_out_singular_values_and_descends():
         (weight - target).square().sum().backward()
         optimiser.step()
     assert (weight - target).std() < 0.3
+
+
+def test_joined_optimisers_step_as_their_parts_do_across_a_checkpoint():
+    def learn(layer, optimisers, schedules):
+        for _ in range(3):
+            layer.zero_grad()
+            layer(torch.eye(12)).sin().sum().backward()
+            for each in (*optimisers, *schedules):
+                each.step()
+
+    apart = torch.nn.Linear(12, 12)
+    together, saved = copy.deepcopy(apart), []
+    parts = muon_and_adamw(apart, 0.1, 0.1)
+    schedules = [one_cycle(part, 6) for part in parts]
+    for _ in range(2):
+        learn(apart, parts, schedules)
+        joined = Joined(muon_and_adamw(together, 0.1, 0.1))
+        schedule = one_cycle(joined, 6)
+        for each, state in zip((joined, schedule), saved, strict=False):
+            each.load_state_dict(state)
+        learn(together, [joined], [schedule])
+        saved = [joined.state_dict(), schedule.state_dict()]
+    assert torch.equal(together.weight, apart.weight)
+    assert torch.equal(together.bias, apart.bias)

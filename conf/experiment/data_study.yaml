@@ -11,6 +11,8 @@ align:
   drop_mismatches: false
 train:
   batch_size: 16
+  optimiser: muon
+  weight_decay: 0.5
   learning_rate: 5e-3
 compare:
   models: [blstm, dfsmn_d, dfsmn_f, dfsmn_h]

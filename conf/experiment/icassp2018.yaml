@@ -4,6 +4,8 @@ features:
   f0_tracker: dio
 train:
   batch_size: 16
+  optimiser: muon
+  weight_decay: 0.5
   epochs: 20
   patience: 3
 compare:

@@ -2,6 +2,7 @@ epochs: null
 patience: null
 loss: absolute
 batch_size: 4
+optimiser: adamw
 learning_rate: 2.5e-3
 weight_decay: 0.1
 clip_norm: 1.0

@@ -92,6 +92,7 @@ class TrainConfig(Section, frozen=True):
     # improved for so many, and training goes on past `epochs` until that no longer helps.
     patience: Count | None
     loss: Literal["absolute", "squared"]  # the error in WORLD's parameters
+    optimiser: Literal["adamw", "muon"]  # Muon takes the matrices, and leaves AdamW the rest
     batch_size: Count  # a batch has as much audio as so many sentences of the usual length
     learning_rate: Positive  # at the peak of the one cycle
     weight_decay: Weight

@@ -1,6 +1,7 @@
 """The optimisers and the learning-rate schedule that every network trains with."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import torch
@@ -32,6 +33,21 @@ def muon_and_adamw(model: nn.Module, rate: float, decay: float) -> list[torch.op
     matrices = [weight for weight in model.parameters() if is_matrix(weight)]
     others = adamw((weight for weight in model.parameters() if not is_matrix(weight)), rate, decay)
     return [others, Muon(matrices, rate, decay)] if matrices else [others]
+
+
+class Joined(torch.optim.Optimizer):
+    """Optimisers of different weights as one, which Lightning can then step and scale."""
+
+    def __init__(self, parts: Sequence[torch.optim.Optimizer]) -> None:
+        super().__init__([group for part in parts for group in part.param_groups], {})
+        self._parts = parts
+
+    def step(self, closure: Any = None) -> Any:
+        loss, groups = closure() if closure else None, iter(self.param_groups)
+        for part in self._parts:  # loading a checkpoint replaces the state and the groups
+            part.state, part.param_groups = self.state, list(islice(groups, len(part.param_groups)))
+            part.step()
+        return loss
 
 
 def one_cycle(

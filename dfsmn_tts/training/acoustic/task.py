@@ -20,7 +20,7 @@ from dfsmn_tts.training import checkpoints
 from dfsmn_tts.training.acoustic import convergence, losses
 from dfsmn_tts.training.config import TrainConfig
 from dfsmn_tts.training.data.batches import Batch, Batches
-from dfsmn_tts.training.optimisers import adamw, one_cycle
+from dfsmn_tts.training.optimisers import Joined, adamw, muon_and_adamw, one_cycle
 
 log = logging.getLogger(__name__)
 
@@ -160,7 +160,12 @@ class AcousticTask(lightning.LightningModule):
         return self.batches.of_epoch(self.epochs_done, self.progress["steps"], self._workers)
 
     def configure_optimizers(self) -> Any:
-        optimizer = adamw(self.parameters(), self.config.learning_rate, self.config.weight_decay)
+        rate, decay = self.config.learning_rate, self.config.weight_decay
+        optimizer = (
+            Joined(muon_and_adamw(self, rate, decay))
+            if self.config.optimiser == "muon"
+            else adamw(self.parameters(), rate, decay)
+        )
         steps, patience = len(self.batches.schedule), self.config.patience
         if patience:  # after an epoch of warming up
             schedule: LRScheduler = LambdaLR(
@@ -177,6 +182,7 @@ class AcousticTask(lightning.LightningModule):
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         # Lightning neither unscales nor clips for fused optimizers.
-        if scaler := getattr(self.trainer.precision_plugin, "scaler", None):
+        scaler = getattr(self.trainer.precision_plugin, "scaler", None)
+        if scaler and optimizer.defaults.get("fused"):
             scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(self.parameters(), self.config.clip_norm)
