@@ -96,7 +96,7 @@ def test_a_vowel_that_only_follows_hisses_does_not_take_them_over(data, tmp_path
     """In "shi", the hiss is the longer part. An even first guess gives some of it to the vowel."""
     corpus = tmp_path / "corpus"
     corpus.mkdir()
-    for file in (data / "aishell_S0150").glob("*W0[01]*"):
+    for file in (data / "aishell_S0150").glob("*W00[0-6]*"):
         (corpus / file.name).write_bytes(file.read_bytes())
     assert main(["train", str(corpus), "--out", str(tmp_path), "--lang=zh", "--stop-stage=3"]) == 0
     lengths = {"sh": [], "iii": []}
