@@ -189,11 +189,17 @@ def test_the_recipes_corrections_come_first_in_the_bundled_lexicon(english):
             assert dictionary.look_up(word)[0] == sounds, word
     assert phones(english, "putting") == "P UH1 T IH0 NG"
     assert phones(english, "scythes") == "S AY1 DH Z"
+    assert phones(english, "cap’n") == "K AE1 P AH0 N"
 
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [("blick", "B L IH1 K"), ("snoodle", "S N UW1 D AH0 L"), ("frabe", "F R EY1 B")],
+    [
+        ("blick", "B L IH1 K"),
+        ("snoodle", "S N UW1 D AH0 L"),
+        ("frabe", "F R EY1 B"),
+        ("twere", "T W ER1"),  # no vowel is likelier than the blank at any step
+    ],
 )
 def test_made_up_words_are_guessed(word, expected):
     assert " ".join(guess(word)) == expected

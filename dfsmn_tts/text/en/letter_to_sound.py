@@ -15,6 +15,7 @@ LETTERS = "^$'abcdefghijklmnopqrstuvwxyz"  # the first two mark the ends of the 
 _SOUNDS = ["", *PHONE_CLASSES]  # the first is CTC's blank
 LABELS = [sound + stress for sound in _SOUNDS for stress in ("012" if sound in VOWELS else [""])]
 _FIRST_LABELS = [LABELS.index(sound + "0" if sound in VOWELS else sound) for sound in _SOUNDS]
+_IS_VOWEL = np.array([sound in VOWELS for sound in _SOUNDS])
 
 
 def encode(word: str) -> list[int]:
@@ -24,7 +25,7 @@ def encode(word: str) -> list[int]:
 def decode(log_probabilities: NDArray) -> list[str]:
     """[steps, labels] → ARPAbet. Sounds are chosen first, then exactly one main stress."""
     chances = np.exp(log_probabilities)
-    best = np.add.reduceat(chances, _FIRST_LABELS, axis=1).argmax(axis=1).tolist()
+    best = _best_sounds(np.add.reduceat(chances, _FIRST_LABELS, axis=1))
     phones, vowels = [], []
     for step, sound in enumerate(best):
         if not sound or (step and sound == best[step - 1]):
@@ -38,6 +39,16 @@ def decode(log_probabilities: NDArray) -> list[str]:
         stressed = max(vowels)[1]
         phones[stressed] = phones[stressed][:-1] + "1"
     return phones
+
+
+def _best_sounds(chances: NDArray) -> list[int]:
+    """Where the vowels split their chance, each may lose to the blank. A word still needs one."""
+    best = chances.argmax(axis=1)
+    if best.any() and not _IS_VOWEL[best].any():
+        vowels = chances * _IS_VOWEL
+        step = vowels.sum(axis=1).argmax()
+        best[step] = vowels[step].argmax()
+    return best.tolist()
 
 
 @cache
