@@ -1,6 +1,7 @@
 import random
 from argparse import Namespace
 
+import numpy as np
 import pytest
 import torch
 
@@ -8,9 +9,9 @@ from dfsmn_tts.models import LanguageModel
 from dfsmn_tts.text.disambiguation import Disambiguator, Question
 from dfsmn_tts.text.en.homographs import FOLDER
 from dfsmn_tts.text.en.letter_to_sound import PATH, guess
-from dfsmn_tts.training.text import frames, homographs, letter_to_sound, workshop
+from dfsmn_tts.training.text import frames, homographs, letter_to_sound, polyphone_teacher, workshop
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson
-from dfsmn_tts.training.text.everyday import read_everyday
+from dfsmn_tts.training.text.everyday import Marked, read_everyday
 
 
 def cases(count, seed):
@@ -156,3 +157,14 @@ def test_a_text_recipe_replaces_a_bundled_model_only_when_asked(tmp_path, monkey
     assert (tmp_path / "exp/assets/en/model/weights").read_text() == "new"
     assert (bundled / "weights").read_text() == ("new" if install else "old")
     assert results.exists() == install
+
+
+def test_the_teacher_labels_only_what_is_new_clear_and_not_held_out():
+    long, grow = np.eye(2)
+    taught = [Marked("很长", 1, 2, "chang2"), Marked("长高", 0, 1, "zhang3")]
+    states = {("很长", 1): long, ("长高", 0): grow, ("太长", 1): long, ("长大", 0): grow}
+    states |= {("长了", 0): (long + grow) / 2, ("真长", 1): long, ("行", 0): long}
+    assert list(polyphone_teacher.label(states, taught, held_out={"真长"})) == [
+        Marked("太长", 1, 2, "chang2"),
+        Marked("长大", 0, 1, "zhang3"),
+    ]

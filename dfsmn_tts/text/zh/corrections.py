@@ -28,9 +28,15 @@ PHRASES = table("""
 切片=qie1 pian4; 切块=qie1 kuai4; 晕车=yun4 che1; 脱发=tuo1 fa4; 染发=ran3 fa4; 护发=hu4 fa4;
 抽中=chou1 zhong4; 选中=xuan3 zhong4; 背锅=bei1 guo1; 倒车=dao4 che1; 倒水=dao4 shui3;
 倒计时=dao4 ji4 shi2; 睡个觉=shui4 ge4 jiao4; 一觉=yi1 jiao4; 网吧=wang3 ba1; 所得=suo3 de2;
-倒是=dao4 shi4
+倒是=dao4 shi4; 重设=chong2 she4; 重办=chong2 ban4; 时间差=shi2 jian1 cha1; 晕过去=yun1 guo4 qu4;
+上调=shang4 tiao2; 上行=shang4 xing2; 出血=chu1 xue4; 好强=hao4 qiang2; 大嚼=da4 jiao2;
+只当=zhi3 dang4; 多劳多得=duo1 lao2 duo1 de2; 一觉醒来=yi1 jiao4 xing3 lai2; 大都会=da4 du1 hui4;
+大都市=da4 du1 shi4
 """)
 NOT_PHRASES = frozenset(
-    "一行 三行 一卷 还给 一晃 落了 转转 行行 得了 都会 了得 着数 得数 心切".split()
+    """
+    一行 三行 一卷 还给 一晃 落了 转转 行行 得了 都会 了得 着数 得数 心切 一得 一干 不干 干点 不当
+    不中 没过 蒙着 点着 累着 尽着 和了 的当 在教 就教 朝会 调人 藏人 长毛 长虫 好问 大都 落下
+    """.split()
 )
 """More often two words, which the context must settle."""

@@ -85,7 +85,7 @@ class Reader:
         """Fills in the citations of one phrase."""
         context, place = items(pieces), 0
         text = "".join(piece.hanzi for piece in pieces)
-        listed = _phrase_readings(pieces, text)
+        listed = phrase_readings(pieces)
         for number, piece in enumerate(pieces):
             if not piece.is_given:
                 places = range(place, place + len(piece.hanzi))
@@ -122,9 +122,9 @@ class Reader:
         return max(scores, key=scores.__getitem__)
 
 
-def _phrase_readings(pieces: Sequence[Piece], text: str) -> list[str | None]:
+def phrase_readings(pieces: Sequence[Piece]) -> list[str | None]:
     """The longest phrases that lie within a word, or that are made of whole words."""
-    edges = [0]
+    text, edges = "".join(piece.hanzi for piece in pieces), [0]
     for piece in pieces:
         edges.append(edges[-1] + len(piece.hanzi))
     readings: list[str | None] = [None] * len(text)

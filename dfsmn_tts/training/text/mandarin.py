@@ -4,25 +4,27 @@ import argparse
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
+from numpy.typing import NDArray
+
 from dfsmn_tts.evaluation.tables import markdown
-from dfsmn_tts.files import read_text, write_text
+from dfsmn_tts.files import ASSETS, read_text, write_text
 from dfsmn_tts.text.characters import Folded
 from dfsmn_tts.text.zh import Mandarin, readings, segments
 from dfsmn_tts.text.zh.pinyin import numbered
+from dfsmn_tts.training.text import polyphone_teacher
 from dfsmn_tts.training.text.disambiguator import Case, Design, Lesson, folds
 from dfsmn_tts.training.text.everyday import Marked, read_everyday
+from dfsmn_tts.training.text.polyphone_teacher import Place
 from dfsmn_tts.training.text.workshop import Workshop
 
 _FOLDS = 10
-_DESIGNS = [
-    Design(form, epochs=30, smoothing=0.1, feature_dropout=0.2, weight_decay=0.6)
-    for form in ("additive", "wide and deep")
-]
+_DESIGN = Design("wide and deep", epochs=30, smoothing=0.1, feature_dropout=0.2, weight_decay=0.6)
+_MOST_FROM_TEACHER = 150  # for each character
 # What marks one of these, such as 把 or 很, marks the others too.
 _VERBS = frozenset(
     """
@@ -41,6 +43,8 @@ class Labelled(NamedTuple):
     text: str
     place: int
     case: Case
+    is_listed: bool
+    """Whether it is in one of the dictionary's phrases."""
 
 
 def read_cpp(folder: Path) -> Iterator[Marked]:
@@ -56,9 +60,10 @@ def labelled_polyphone(marked: Marked) -> Labelled:
     number = next(n for n, piece in enumerate(phrase) if piece.end > target)
     offset = sum(len(piece.hanzi) for piece in phrase[:number]) + target - phrase[number].start
     context = readings.items(phrase)
-    question = readings.question(context, min(offset, len(context) - 1))
+    place = min(offset, len(context) - 1)
+    question = readings.question(context, place)
     case = Case(question.target[0], marked.reading, question, context)
-    return Labelled(marked.text, marked.start, case)
+    return Labelled(marked.text, marked.start, case, bool(readings.phrase_readings(phrase)[place]))
 
 
 def lesson_of(cases: Sequence[Case]) -> Lesson:
@@ -74,6 +79,20 @@ def lesson_of(cases: Sequence[Case]) -> Lesson:
     )
 
 
+def cases_of(
+    taught: Sequence[Marked], states: Mapping[Place, NDArray], held_out: Collection[str] = ()
+) -> list[Case]:
+    """Those that are taught, and the teacher's labels where the dictionary has no phrase."""
+    cases, counts = [labelled_polyphone(each).case for each in taught], Counter[str]()
+    for marked in polyphone_teacher.label(states, taught, held_out):
+        if counts[character := marked.text[marked.start]] < _MOST_FROM_TEACHER:
+            row = labelled_polyphone(marked)
+            if row.case.target == character and not row.is_listed:
+                cases.append(row.case)
+                counts[character] += 1
+    return cases
+
+
 def _class_of(character: str, reading: str) -> str:
     if f"{character}{reading}" in _VERBS:
         return "verb"
@@ -84,7 +103,7 @@ def _class_of(character: str, reading: str) -> str:
 
 def count_right(front_end: Mandarin, labelled: Sequence[Labelled]) -> int:
     right = 0
-    for text, place, case in labelled:
+    for text, place, case, _ in labelled:
         word = next(word for word in front_end.read(text, 0) if word.end > place)
         right += word.citation[place - word.start :][:1] == [case.reading]
     return right
@@ -117,39 +136,35 @@ def main() -> None:
         parser.add_argument(name, type=Path, required=True)
     shop = Workshop.from_command_line(parser)
     arguments, work = shop.arguments, shop.folder
-    labelled = list(map(labelled_polyphone, read_cpp(arguments.cpp)))
-    everyday = list(map(labelled_polyphone, read_everyday(arguments.everyday)))
+    cpp, everyday = list(read_cpp(arguments.cpp)), list(read_everyday(arguments.everyday))
     csmsc = read_csmsc(arguments.csmsc)
-    random.Random(0).shuffle(labelled)
+    random.Random(0).shuffle(cpp)
+    prompts = read_text(ASSETS / "zh" / "prompts.txt").splitlines()
+    targets = lesson_of([labelled_polyphone(each).case for each in cpp + everyday]).outputs
+    states = polyphone_teacher.encode([*prompts, *(each.text for each in cpp + everyday)], targets)
+    lesson = lesson_of(cases_of(cpp + everyday, states))
+    lesson.export(lesson.train(_DESIGN), built := shop.path_for(readings.FOLDER))
     write_text(_made(work / "none") / "readings.json", "{}")
-    without, right = Mandarin({}, work / "none"), Counter[Design]()
-    for training, held_out in folds(labelled, _FOLDS):
-        lesson = lesson_of([row.case for row in training + everyday])
-        for design in _DESIGNS:
-            lesson.export(lesson.train(design), work / "fold")
-            right[design] += count_right(Mandarin({}, work / "fold"), held_out)
-    lesson, winner = (
-        lesson_of([row.case for row in labelled + everyday]),
-        right.most_common(1)[0][0],
-    )
-    lesson.export(lesson.train(winner), built := shop.path_for(readings.FOLDER))
+    without, right = Mandarin({}, work / "none"), Counter[str]()
+    for training, held_out in folds(cpp, _FOLDS):
+        lesson = lesson_of(cases_of(training + everyday, states, {each.text for each in held_out}))
+        lesson.export(lesson.train(_DESIGN), work / "fold")
+        tested = list(map(labelled_polyphone, held_out))
+        right["no network"] += count_right(without, tested)
+        right["shipped"] += count_right(Mandarin({}, work / "fold"), tested)
     shop.finish(readings.FOLDER)
-    counts = {"no network": count_right(without, labelled)}
-    counts |= {
-        f"{design.form} (shipped)" if design == winner else design.form: right[design]
-        for design in _DESIGNS
-    }
-    cpp = [[name, f"{100 * count / len(labelled):.2f}"] for name, count in counts.items()]
+    written = [[name, f"{100 * count / len(cpp):.2f}"] for name, count in right.items()]
     spoken = [
         [name, *(f"{spoken_right_pct(front_end, csmsc[part]):.2f}" for part in (_CHECKED, _TESTED))]
         for name, front_end in (("no network", without), ("shipped", Mandarin({}, built)))
     ]
     shop.report(
         "# Mandarin text model\n\nWritten by `recipes/text_zh/run.sh`.\n\n## Polyphones\n\n"
-        f"{_FOLDS}-fold cross-validation on the {len(labelled):,} sentences of CPP's\n"
+        f"{_FOLDS}-fold cross-validation on the {len(cpp):,} sentences of CPP's\n"
         "development part, through the whole front end with each fold's exported model.\n"
-        "Each fold also trains on `everyday.tsv`, which is model-written and model-labelled.\n\n"
-        + markdown(["form", "% right"], cpp)
+        "Each fold also trains on `everyday.tsv`, which is model-written and model-labelled,\n"
+        "and on the labels of a teacher that has not seen the fold's held-out sentences.\n\n"
+        + markdown(["polyphones", "% right"], written)
         + "\n## Everyday text\n\nToned syllables as spoken in CSMSC, from its text without the\n"
         "prosody marks. Nothing is trained on it.\n"
         "Rules were checked on the first half; the second is the test.\n\n"
