@@ -52,3 +52,4 @@ export:
   post_filter: 1.15
   # Livelier timing, but a voice from little data loses words by it.
   widen_durations: false
+  start_share: 0

@@ -7,6 +7,7 @@ import torch
 from dfsmn_tts import Voice
 from dfsmn_tts.audio import io
 from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.training.acoustic.adaptation import read_weights
 
 TINY = ("experiment=tiny", "jobs=1")
 
@@ -83,3 +84,17 @@ def test_adapting_learns_the_speaker_and_not_the_noise_of_the_room(cli, recordin
     assert pitches[0] == pytest.approx(pitches[1], rel=0.06)
     assert made.samples.std() == pytest.approx(recorded.samples.std(), rel=0.4)
     assert made.samples[-1200:].std() < room / 2
+
+
+def test_export_mixes_in_a_share_of_the_starting_weights(cli, corpus, trained, out):
+    def exported(folder):
+        graphs = VoiceFile.read(folder / "voice.dfsmn").graphs
+        both = read_weights(graphs["decoder"]) | read_weights(graphs["envelopes"])
+        return torch.cat([both[name].flatten() for name in sorted(both) if "output.bias" in name])
+
+    settings = [*TINY, "--from", trained / "voice.dfsmn", "--stop-stage", 5]
+    assert cli("train", corpus, "--out", out, *settings)[0] == 0
+    start, adapted = exported(trained), exported(out)
+    assert cli("train", corpus, "--out", out, *settings, "export.start_share=0.25")[0] == 0
+    assert (adapted - start).abs().max() > 1e-3
+    torch.testing.assert_close(exported(out), 0.75 * adapted + 0.25 * start)

@@ -10,3 +10,5 @@ corpus:
 vocoder:
   learning_rate: 1e-3
   steps: 900
+export:
+  start_share: 0.2

@@ -130,6 +130,7 @@ class ExportConfig(Section, frozen=True):
     int8: bool
     post_filter: Annotated[float, Meta(gt=0, le=10)]  # only with vocoder.steps=0; 1 turns it off
     widen_durations: bool  # makes them vary as much as the speaker's, as is always done for pitch
+    start_share: Annotated[float, Meta(ge=0, le=1)]  # of the weights that the run started from
 
 
 class CompareConfig(Section, frozen=True):

@@ -1,5 +1,6 @@
 """A voice's networks together: as a run starts them, and as stage 4 leaves them."""
 
+import copy
 import logging
 from typing import Any, NamedTuple
 
@@ -60,6 +61,18 @@ def load(experiment: Experiment, examples: Examples) -> tuple[Networks, dict[str
     if envelopes := _envelope_network(experiment.config, examples, model):
         envelopes.eval().load_state_dict(stored.pop("envelopes"))
     return Networks(model, envelopes), stored
+
+
+@torch.no_grad()
+def blend_with_start(networks: Networks, config: Config, examples: Examples) -> None:
+    """Fine-tuning learns a room's blur with its speaker. The first weights have neither."""
+    share, log_f0 = config.export.start_share, float(networks.acoustic.frame_mean[LOG_F0])
+    if share and (start := starting_point(config, log_f0)):
+        first = copy.deepcopy(networks)  # so that what the start lacks stays as it was trained
+        adaptation.start_from(start, *first, examples)
+        for ours, theirs in zip(filter(None, networks), filter(None, first), strict=True):
+            for weight, earlier in zip(ours.parameters(), theirs.parameters(), strict=True):
+                weight.lerp_(earlier, share)
 
 
 def _acoustic_model(config: Config, examples: Examples) -> AcousticModel:

@@ -32,7 +32,9 @@ def export_voice(experiment: Experiment) -> None:
     from dfsmn_tts.training.vocoder.export import export_envelopes
 
     config, examples, int8 = experiment.config, Examples(experiment), experiment.config.export.int8
-    (model, envelopes), _ = trained.load(experiment, examples)
+    networks, _ = trained.load(experiment, examples)
+    trained.blend_with_start(networks, config, examples)
+    model, envelopes = networks
     calibration = [examples[n] for n in examples.sample("train", _CALIBRATION_MINUTES)]
     checked = [examples[n] for n in examples.numbers("valid")[:_CHECKED_SENTENCES]]
     graphs, decoder = export_acoustics(model, calibration, int8)
