@@ -83,6 +83,7 @@ def test_words_keep_their_offsets_and_citations(cli):
         *(("你还记得我吗", "hai2"), ("我还不起", "huan2"), ("下个路口往左转", "zhuan3")),
         *(("放桌上就行了", "xing2"), ("照片还在备份中", "zhong1"), ("都在为你担心", "wei4")),
         *(("考试没过", "mei2"), ("重设密码", "chong2"), ("价格上调", "tiao2")),
+        *(("你咋不去", "za3"), ("浑身没劲", "jin4")),
         *(("2室2厅", "liang3 shi4 liang3 ting1"), ("返回502错误", "wu3 ling2 er4")),
     ],
 )
