@@ -1,10 +1,11 @@
-"""Writes a deeper or longer copy of a corpus, to try training on a low voice or on many hours."""
+"""Writes a copy of a corpus: with less of the room's echo, with a deeper voice, or repeated."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 import pyworld
+import torch
 
 from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.clip import Clip
@@ -12,6 +13,23 @@ from dfsmn_tts.corpus.layouts import read_corpus
 from dfsmn_tts.files import write_text
 
 _TRACT_SCALE = 0.87  # a man's formants over a woman's
+_WINDOW_S, _HOPS_A_WINDOW = 0.032, 4
+_ECHO_HOPS = range(3, 23)  # what comes sooner is the voice itself
+_ROUNDS, _POWER_FLOOR, _RIDGE = 3, 1e-4, 1e-3
+
+
+def dried(samples: io.Samples, rate: int) -> io.Samples:
+    """Weighted prediction error (Nakatani et al., 2010): what a bin's past foretells is echo."""
+    window = torch.hann_window(round(_WINDOW_S * rate))
+    framing = {"n_fft": len(window), "hop_length": len(window) // _HOPS_A_WINDOW, "window": window}
+    heard = torch.stft(torch.from_numpy(samples), **framing, return_complex=True)[:, None]
+    past = torch.cat([torch.nn.functional.pad(heard, (hops, -hops)) for hops in _ECHO_HOPS], dim=1)
+    dry, ridge = heard, _RIDGE * torch.eye(len(_ECHO_HOPS))
+    for _ in range(_ROUNDS):
+        power = dry.abs().square()
+        weighted = past / power.maximum(_POWER_FLOOR * power.mean(dim=2, keepdim=True) + 1e-20)
+        dry = heard - torch.linalg.solve(weighted @ past.mH + ridge, weighted @ heard.mH).mH @ past
+    return torch.istft(dry[:, 0], **framing, length=len(samples)).numpy()
 
 
 def deepened(samples: io.Samples, rate: int, semitones: float) -> io.Samples:
@@ -27,6 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("copy", type=Path)
+    parser.add_argument("--dry", action="store_true", help="remove the late echo")
     parser.add_argument("--lower", type=float, default=0, help="semitones, with longer formants")
     parser.add_argument("--repeat", type=int, default=1, help="under new ids")
     arguments = parser.parse_args()
@@ -35,6 +54,8 @@ def main() -> None:
     rows = []
     for clip in clips:
         samples, rate = clip.read()
+        if arguments.dry:
+            samples = dried(samples, rate)
         if arguments.lower:
             samples = deepened(samples, rate, arguments.lower)
         for copy in range(arguments.repeat):

@@ -1,9 +1,12 @@
 import csv
+import runpy
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
+from dfsmn_tts import Voice
 from dfsmn_tts.cli import main
 from dfsmn_tts.comparison import runs
 from dfsmn_tts.training.config import load_config
@@ -51,3 +54,14 @@ def test_every_row_of_the_papers_comparison_can_be_built():
     overrides = ["experiment=icassp2018", "compare.seeds=[0]"]
     config = load_config([*runs.FAIR, *overrides])
     assert len(list(runs._rows(config, overrides, {}))) == len(config.compare.models)
+
+
+def test_drying_quietens_the_echo_in_pauses_and_keeps_the_voice(root):
+    dried = runpy.run_path(root / "scripts" / "derive_corpus.py")["dried"]
+    audio = Voice.load("slt").synthesize("A bare room. Each word rings on. It blurs the next.")
+    clean, rate = audio.samples, audio.sample_rate
+    heard = clean + 0.4 * np.pad(clean, (rate // 12, 0))[: len(clean)]
+    dry, is_pause = dried(heard, rate), np.convolve(np.abs(clean), np.ones(160), "same") < 0.1
+    assert np.square(dry[is_pause]).sum() < 0.5 * np.square(heard[is_pause]).sum()
+    assert dry @ clean > 0.9 * clean @ clean
+    assert not dried(np.zeros(rate, np.float32), rate).any()
