@@ -20,16 +20,16 @@ _ROUNDS, _POWER_FLOOR, _RIDGE = 3, 1e-4, 1e-3
 
 def dried(samples: io.Samples, rate: int) -> io.Samples:
     """Weighted prediction error (Nakatani et al., 2010): what a bin's past foretells is echo."""
-    window = torch.hann_window(round(_WINDOW_S * rate))
-    framing = {"n_fft": len(window), "hop_length": len(window) // _HOPS_A_WINDOW, "window": window}
-    heard = torch.stft(torch.from_numpy(samples), **framing, return_complex=True)[:, None]
+    size = round(_WINDOW_S * rate)
+    hop, window = size // _HOPS_A_WINDOW, torch.hann_window(size)
+    heard = torch.from_numpy(samples).stft(size, hop, window=window, return_complex=True)[:, None]
     past = torch.cat([torch.nn.functional.pad(heard, (hops, -hops)) for hops in _ECHO_HOPS], dim=1)
     dry, ridge = heard, _RIDGE * torch.eye(len(_ECHO_HOPS))
     for _ in range(_ROUNDS):
         power = dry.abs().square()
         weighted = past / power.maximum(_POWER_FLOOR * power.mean(dim=2, keepdim=True) + 1e-20)
         dry = heard - torch.linalg.solve(weighted @ past.mH + ridge, weighted @ heard.mH).mH @ past
-    return torch.istft(dry[:, 0], **framing, length=len(samples)).numpy()
+    return dry[:, 0].istft(size, hop, window=window, length=len(samples)).numpy()
 
 
 def deepened(samples: io.Samples, rate: int, semitones: float) -> io.Samples:

@@ -28,7 +28,7 @@ def encode(sentences: Iterable[str], characters: Collection[str]) -> dict[Place,
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(_ENCODER)
     encoder = transformers.AutoModel.from_pretrained(_ENCODER, num_hidden_layers=_LAYERS).eval()
-    states = {}
+    states: dict[Place, NDArray] = {}
     for _, alike in groupby(sorted(set(sentences), key=lambda text: (len(text), text)), len):
         for batch in batched(alike, _BATCH, strict=False):
             tokens = [tokenizer.convert_tokens_to_ids(["[CLS]", *text, "[SEP]"]) for text in batch]
