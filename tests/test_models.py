@@ -6,7 +6,7 @@ from torch import nn
 
 from dfsmn_tts.models import BLSTM, DFSMN, DNN, FSMN, LatencyControlledBLSTM, MemoryBlock, Recurrent
 from dfsmn_tts.models.cells import CoupledLSTM, PeepholeLSTM
-from dfsmn_tts.models.network import Dropout
+from dfsmn_tts.models.network import Dropout, ReLUDropout
 from dfsmn_tts.models.recurrent import CELLS
 
 NETWORKS = {
@@ -141,3 +141,14 @@ def test_dropout_keeps_the_mean_and_drops_its_share():
     dropped = Dropout(0.25)(torch.ones(301, 333))
     assert dropped.mean() == pytest.approx(1, abs=0.01)
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_relu_with_dropout_is_the_one_and_then_the_other(dtype):
+    units = torch.randn(3, 101, 333, dtype=dtype, requires_grad=True)
+    upstream, results = torch.randn_like(units), []
+    for layer in (ReLUDropout(0.5), torch.nn.Sequential(torch.nn.ReLU(), Dropout(0.5))):
+        torch.manual_seed(0)
+        outputs = layer(units)
+        results.append((outputs, *torch.autograd.grad(outputs, units, upstream)))
+    torch.testing.assert_close(*results, rtol=0, atol=0)
