@@ -70,9 +70,13 @@ class Follower:
             lead_s = 0.0 if time_s else _SHORTEST_S
             margins = round(lead_s * rate), round(is_last * (_UNSETTLED_S + _SHORTEST_S) * rate)
             block = _Block(observe(np.pad(samples, margins), rate), self._models, time_s - lead_s)
-            everywhere = lost < 2 or lost % _SEARCH_EVERY == 0
-            tries = (self._read(block, place, is_learning) for place in self._places(expected))
-            found = next(filter(None, islice(tries, None if everywhere else 1)), [])
+            found = self._read(block, expected, is_learning)
+            # Where nothing else fits, one passage out of its turn may have done so by chance.
+            if len(found) == 1 and found[0].passage - expected not in (0, 1) and not is_learning:
+                found = []
+            if not found and (lost < 2 or lost % _SEARCH_EVERY == 0):
+                tries = (self._read(block, at, is_learning) for at in self._other_places(expected))
+                found = next((readings for readings in tries if len(readings) > 1), [])
             yield from found
             if found:
                 time_s, expected, lost, has_begun = found[-1].end_s, found[-1].passage + 1, 0, True
@@ -81,11 +85,10 @@ class Follower:
             else:
                 time_s, lost = time_s + _BLOCK_S / 2, lost + 1
 
-    def _places(self, expected: int) -> Iterator[int]:
-        """Where in the text to look: here, further and further on, and then from the start."""
+    def _other_places(self, expected: int) -> Iterator[int]:
+        """Where in the text to look: further and further on, and then from the start."""
         marks = np.arange(0, self._phones_before[-1], 3 * _PHONES_AHEAD // 4)
         others = np.unique(np.searchsorted(self._phones_before, marks)).tolist()
-        yield expected
         yield from (place for place in others if place > expected)
         yield from (place for place in others if place < expected)
 
