@@ -21,11 +21,17 @@ def pulse_train(starts: NDArray, steps: NDArray, hop: int) -> NDArray[np.float32
     harmonics = np.floor(0.499 / np.where(steps > 0, steps, 1))
     terms = (2 * harmonics + 1).astype(np.float32)[:, None]
     steps = steps.astype(np.float32)[:, None]
-    cycles = (starts % 1).astype(np.float32)[:, None] + steps * np.arange(hop, dtype=np.float32)
-    angle = np.float32(np.pi) * (cycles - np.rint(cycles))
-    angle = np.maximum(np.abs(angle), np.float32(1e-6))
+    angle = steps * np.arange(hop, dtype=np.float32)
+    angle += (starts % 1).astype(np.float32)[:, None]
+    angle -= np.rint(angle)
+    angle *= np.float32(np.pi)
+    np.maximum(np.abs(angle, out=angle), np.float32(1e-6), out=angle)
     # The sum of all harmonics below Nyquist, in closed form.
-    return (np.sin(terms * angle) / np.sin(angle) - 1) * np.sqrt(steps)
+    pulses = np.sin(terms * angle)
+    pulses /= np.sin(angle, out=angle)
+    pulses -= 1
+    pulses *= np.sqrt(steps)
+    return pulses
 
 
 def white_noise(hop: int) -> NDArray[np.float32]:

@@ -3,23 +3,18 @@
 import contextlib
 import io
 import logging
-import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
-from numpy.typing import NDArray
+from onnx.reference import ReferenceEvaluator
 from torch import Tensor, nn
 
-import dfsmn_tts.onnx_session  # noqa: F401  (turns telemetry off before the next import)
-
-from onnxruntime import quantization  # isort: skip
-
-Feed = Mapping[str, NDArray]
+from dfsmn_tts.training.quantisation import Feed, quantise
 
 _OPSET = 17
 
@@ -59,6 +54,7 @@ def to_onnx(
         )
     exported = onnx.load_from_string(buffer.getvalue())
     _store_weights(exported.graph)
+    _fold_constants(exported.graph)
     _shorten_names(exported.graph)
     return exported
 
@@ -77,6 +73,25 @@ def _store_weights(graph: onnx.GraphProto) -> None:
     _rename(graph, names)
     used = {name for node in graph.node for name in node.input}
     _rename(graph, {name: name.removeprefix("model.") for name in used})
+
+
+def _fold_constants(graph: onnx.GraphProto) -> None:
+    """Half of the exporter's nodes only build shapes, which every load would do again."""
+    values: dict[str, Any] = {}
+    for node in list(graph.node):
+        if set(node.input) <= values.keys():
+            feed = {name: values[name] for name in node.input}
+            values.update(zip(node.output, ReferenceEvaluator(node).run(None, feed), strict=True))
+            graph.node.remove(node)
+    alike: dict[bytes, str] = {}
+    names = {}
+    for name in dict.fromkeys(n for node in graph.node for n in node.input if n in values):
+        tensor = onnx.numpy_helper.from_array(np.asarray(values[name]))
+        if (key := tensor.SerializeToString()) not in alike:
+            tensor.name = alike[key] = f"c{len(alike)}"
+            graph.initializer.append(tensor)
+        names[name] = alike[key]
+    _rename(graph, names)
 
 
 def _shorten_names(graph: onnx.GraphProto) -> None:
@@ -123,40 +138,14 @@ def halve_tables(model: onnx.ModelProto) -> None:
     graph.node.extend(nodes)
 
 
-class _Feeds(quantization.CalibrationDataReader):
-    def __init__(self, feeds: Iterable[Feed]) -> None:
-        self._feeds = iter(feeds)
-
-    def get_next(self) -> Any:
-        return next(self._feeds, None)
-
-
-def to_int8(graph: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:
-    """Quantises the matrix products, with ranges fixed from `feeds`.
-
-    Ranges found while running would depend on the chunk, and a stream would drift from the whole.
-    """
-    with tempfile.TemporaryDirectory() as folder, _quiet():
-        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(graph, source)
-        quantization.quantize_static(
-            source,
-            target,
-            _Feeds(feeds),
-            op_types_to_quantize=["MatMul"],
-            per_channel=True,
-            reduce_range=True,  # or processors without VNNI saturate
-            activation_type=quantization.QuantType.QUInt8,
-            extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
-        )
-        quantised = onnx.load(target)
-    _shorten_names(quantised.graph)
-    return quantised
+def to_int8(graph: onnx.ModelProto, feeds: Iterable[Feed]) -> None:
+    quantise(graph, feeds)
+    _shorten_names(graph.graph)
 
 
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter and the quantiser print advice that is of no use to our users."""
+    """The exporter prints advice that is of no use to our users."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):

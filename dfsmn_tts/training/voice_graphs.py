@@ -33,7 +33,7 @@ def whole_graph(
     graph = to_onnx(model, function, inputs, outputs)
     if int8:
         used = [graph_input.name for graph_input in graph.graph.input]
-        graph = to_int8(graph, ({name: feed[name].numpy() for name in used} for feed in examples))
+        to_int8(graph, ({name: feed[name].numpy() for name in used} for feed in examples))
     return graph.SerializeToString()
 
 

@@ -37,6 +37,7 @@ def read_weights(graph: bytes) -> Weights:
     weights = {}
     for name, array in arrays.items():
         if (plain := name.removesuffix("_quantized")) != name:
+            array = array[..., 0, 0].T if array.ndim > 2 else array  # a convolution's
             centred = array.astype(np.float32) - arrays[f"{plain}_zero_point"]
             array = centred * arrays[f"{plain}_scale"]
         weights[plain] = torch.tensor(array.T if plain != name or name in factors else array)

@@ -82,7 +82,7 @@ def _replace_voice(experiment: Experiment, contents: bytes) -> None:
 
 STAGE = Stage(
     "export",
-    version=2,
+    version=3,
     run=export_voice,
     reads=lambda e: [e.config.export, e.examples_file, e.model_file],
     writes=lambda experiment: [experiment.voice_file],

@@ -100,7 +100,7 @@ def export(model: LetterToSound, entries: Entries, path: Path) -> None:
     example = torch.tensor([runtime.encode("example")])
     graph = to_onnx(model, LetterToSound.forward, {"letters": (example, [1])}, ["scores"])
     words = random.Random(0).sample(list(entries), min(500, len(entries)))
-    graph = to_int8(graph, ({"letters": np.array([runtime.encode(word)])} for word in words))
+    to_int8(graph, ({"letters": np.array([runtime.encode(word)])} for word in words))
     write_bytes(path, graph.SerializeToString())
 
 
