@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
 from contextlib import redirect_stderr
 from functools import partial
 
@@ -56,10 +57,21 @@ def train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> Iter
     for gpu in gpus:
         unclaimed.put(gpu)
     size = min(len(gpus) or shared.jobs, shared.jobs, len(waiting))
-    with context.Pool(size, _claim_gpu if gpus else None, [unclaimed]) as pool:
-        yield from _logged(pool.imap_unordered(partial(_train_one, last=last), waiting))
-        pool.close()
-        pool.join()  # workers that are terminated leave their locks behind
+    claim = partial(_claim_gpu, unclaimed) if gpus else None
+    with ProcessPoolExecutor(size, context, claim) as pool:
+        futures = {pool.submit(_train_one, run, last): run for run in waiting}
+        try:
+            yield from _logged(_outcome(done, futures[done]) for done in as_completed(futures))
+        except BaseException:  # or leaving would wait for every run
+            pool.terminate_workers()
+            raise
+
+
+def _outcome(done: Future[Outcome], run: Experiment) -> Outcome:
+    try:
+        return done.result()
+    except BrokenExecutor:
+        return run, "a process was killed, perhaps for lack of memory; run again to resume"
 
 
 def _gpus(config: Config) -> list[str]:
