@@ -1,7 +1,10 @@
 import csv
 import math
+import multiprocessing
 import re
 import shutil
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -111,6 +114,21 @@ def test_compare_through_submitit_goes_on_after_a_failed_run(cli, corpus, traine
     assert status == 1
     assert re.search("dnn-seed0: .* not finite", log.splitlines()[-1])
     assert "| gru |" in (out / "RESULTS.md").read_text("utf-8")
+
+
+def test_compare_ends_when_a_worker_is_killed(cli, corpus, trained, tmp_path):
+    def kill_once_training():
+        while not (out / "runs" / "dnn-seed0" / "log.txt").exists():
+            time.sleep(0.05)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+
+    out = shutil.copytree(trained, tmp_path / "out")
+    threading.Thread(target=kill_once_training, daemon=True).start()
+    settings = [*SMALL, "train.epochs=1000", "compare.models=[dnn]"]
+    status, _, log = cli("compare", corpus, "--out", out, *settings)
+    assert status == 1
+    assert "dnn-seed0: a process was killed" in log.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

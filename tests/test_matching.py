@@ -94,6 +94,18 @@ def test_cut_keeps_the_last_take_of_what_is_in_both_and_lists_the_rest(
     assert "choose another --out" in cli(*command)[2]
 
 
+def test_one_sentence_out_of_its_turn_does_not_move_cut_from_its_place(cli, spoken, tmp_path):
+    gap = np.zeros(50 * RATE, np.float32)  # so that the stray one is all that a block holds
+    parts = [samples for _, samples in spoken]
+    parts = [*parts[:10], gap, parts[18], gap, *parts[10:14]]
+    io.write(tmp_path / "book.flac", [np.pad(part, (0, 2400)) for part in parts], RATE)
+    texts = [text for text, _ in spoken[:20]]
+    (tmp_path / "book.txt").write_text(" ".join(texts), "utf-8")
+    options = ["--text", tmp_path / "book.txt", "--out", tmp_path / "out"]
+    assert cli("cut", tmp_path / "book.flac", *options)[0] == 0
+    assert [clip.text for clip in read_corpus(tmp_path / "out")] == texts[:14]
+
+
 @pytest.mark.parametrize(("next_start_s", "kept"), [(6.1, [0, 1, 2]), (8.0, [0, 2])])
 def test_a_brief_pause_ends_a_clip_only_before_the_next_sentence(next_start_s, kept):
     times = [(0.5, 3, 0.5, 0.5), (3.5, 6, 0.5, 0.1), (next_start_s, 11, 0.5, 0.5)]
