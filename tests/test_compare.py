@@ -11,13 +11,18 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from dfsmn_tts.comparison import html_report, search
+from dfsmn_tts.comparison import html_report, plots, search
 from dfsmn_tts.comparison.ledger import TrialLedger
 from dfsmn_tts.training.acoustic.convergence import has_converged, rate_factor
 from dfsmn_tts.training.config import load_config
 from dfsmn_tts.training.experiment import Experiment
 
 SMALL = ("experiment=tiny", "vocoder.steps=0", "model.width=0.02", "train.epochs=1", "jobs=2")
+SPEEDS = ("xrt", "text_xrt", "first_audio_ms")
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained, tmp_path):
@@ -30,7 +35,7 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
         *("compare.learning_rates=[1e-9,0.01]", "compare.probe_epochs=1"),
     ]
     assert cli("compare", corpus, "--out", out, *settings)[0] == 0
-    rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
+    rows = table(out / "results.csv")
     assert [
         (row["model"], row["seed"], row["lookahead_ms"], row["learning_rate"]) for row in rows
     ] == [
@@ -43,22 +48,36 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
     assert "<b>" not in page
     assert (page.count("data:image/png"), page.count("data:audio/flac")) == (4, 3)
     assert all(source.startswith("data:") for source in re.findall(r'src="(.{5})', page))
-    trials = csv.DictReader((out / "trials.csv").read_text().splitlines())
+    trials = table(out / "trials.csv")
     assert {(row["family"], row["learning_rate"]) for row in trials} == {
         (family, rate) for family in ("lstm", "fsmn") for rate in ("1e-09", "0.01")
     }
     assert not (out / "trials" / "lstm-0.01").exists()  # it has become blstm's first row
     assert "4 of 4 runs are finished" in cli("compare", corpus, "--out", out, *settings)[2]
 
-    kept = shutil.copy(out / "results.csv", tmp_path / "kept.csv")
+    earlier = [row | dict.fromkeys(SPEEDS, "1e9") for row in table(out / "results.csv")]
+    with (kept := tmp_path / "kept.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([earlier[0], *(row.values() for row in earlier)])
     for folder in ("runs", "trials"):
         shutil.rmtree(out / folder)
     more = [*settings, "compare.seeds=[0,1,2]", f"compare.finished='{kept}'"]
     assert cli("compare", corpus, "--out", out, *more)[0] == 0
     assert [path.name for path in out.glob("[rt][ur]*s/*")] == ["blstm-seed2"]
-    lines = (out / "results.csv").read_text().splitlines()
-    assert [*lines[:3], *lines[4:]] == kept.read_text().splitlines()
-    assert list(csv.DictReader(lines))[2]["learning_rate"] == "0.01"
+    rows = table(out / "results.csv")
+    assert all(0 < float(row[name]) < 1e9 for row in rows for name in SPEEDS)
+    assert rows.pop(2)["learning_rate"] == "0.01"
+    assert [row | dict.fromkeys(SPEEDS, "1e9") for row in rows] == earlier
+
+
+def test_no_line_of_the_lookahead_plot_joins_two_schedules(monkeypatch):
+    rows = [
+        {"model": name, "lookahead_ms": ms, "converged": converged, "mcd_db": mcd}
+        | {"first_audio_ms": 1}
+        for name, ms, converged, mcd in [("e", 600, 1, 4), ("e@0ms", 0, 0, 6), ("e@50ms", 50, 0, 5)]
+    ]
+    monkeypatch.setattr(plots, "_png", lambda figure: figure)
+    (line,) = plots.lookahead(rows).axes[0].lines
+    assert (list(line.get_ydata()), line.get_fillstyle()) == ([6, 5], "none")
 
 
 def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_path):

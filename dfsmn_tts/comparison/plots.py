@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from dfsmn_tts.evaluation.tables import Row
@@ -29,13 +30,19 @@ def _plain(name: str) -> str:
 
 
 def _styles(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
-    """A model looks the same in every plot, at any lookahead."""
-    names = dict.fromkeys(row["model"].partition("@")[0] for row in rows)
+    """A model looks the same in every plot, at any lookahead. Short rows have hollow marks."""
+    names, mixed = dict.fromkeys(map(_unswept, rows)), len({row["converged"] for row in rows}) > 1
     own = {
         name: {"color": f"C{number % 10}", "marker": "os^Dv"[number // 10 % 5]}
         for number, name in enumerate(names)
     }
-    return own | {row["model"]: own[row["model"].partition("@")[0]] for row in rows}
+    short = {"fillstyle": "none"} if mixed else {}
+    return {row["model"]: own[_unswept(row)] | ({} if row["converged"] else short) for row in rows}
+
+
+def _unswept(row: Row) -> str:
+    name: str = row["model"]
+    return name.partition("@")[0]
 
 
 def trade_offs(rows: Sequence[Row]) -> bytes:
@@ -60,24 +67,33 @@ def trade_offs(rows: Sequence[Row]) -> bytes:
 
 def _legend(figure: Figure, axes: Axes) -> None:
     lines, names = axes.get_legend_handles_labels()
-    figure.legend(lines, names, loc="outside right upper", fontsize=8, ncols=1 + len(names) // 25)
+    short = any(isinstance(line, Line2D) and line.get_fillstyle() == "none" for line in lines)
+    figure.legend(
+        lines,
+        names,
+        loc="outside right upper",
+        fontsize=8,
+        ncols=1 + len(names) // 25,
+        title="hollow or dotted:\nnot converged" if short else None,
+        title_fontsize=8,
+    )
 
 
 def lookahead(rows: Sequence[Row]) -> bytes:
     """A line for each model that was swept, or else all models. Unlimited lookahead is a level."""
     figure, series = Figure((12, 4.5), layout="constrained"), defaultdict(list)
     for row in sorted(rows, key=lambda row: row["lookahead_ms"]):
-        series[row["model"].partition("@")[0]].append(row)
+        series[_unswept(row), row["converged"]].append(row)  # no line joins two schedules
     styles = _styles(rows)
     swept = any(len(line) > 1 for line in series.values())
     sides = (("mcd_db", _MCD), ("first_audio_ms", "time to first audio, ms (lower is better)"))
     for axes, (column, label) in zip(figure.subplots(1, 2), sides, strict=True):
-        for name, line in series.items():
-            style = styles[name] | {"label": _plain(name)}
+        for (name, _), line in series.items():
+            style = styles[line[0]["model"]] | {"label": _plain(name)}
             if math.isinf(line[0]["lookahead_ms"]):
                 axes.axhline(
                     line[0][column],
-                    linestyle="--",
+                    linestyle=":" if "fillstyle" in style else "--",
                     **style | {"label": _plain(f"{name} (unlimited)"), "marker": ""},
                 )
             elif len(line) > 1 or not swept:

@@ -54,6 +54,11 @@ def write_reports(
         "frames pooled and no post-filter, as means over the seeds. Each model keeps its best "
         f"epoch on validation. Speeds are on one thread of {processor()}, in ONNX Runtime."
     )
+    if len(runs) < len(rows):
+        method += (
+            " Rows that were finished earlier are timed here with untrained weights, but their "
+            "training seconds are from the computer that trained them."
+        )
     sentences = [
         (
             row.text,

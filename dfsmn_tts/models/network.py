@@ -13,6 +13,7 @@ _CACHED_UNITS = 2**16
 class Network(nn.Module):
     """Maps [batch, steps, inputs] to [batch, steps, outputs], whole or piece by piece."""
 
+    output: nn.Linear
     lookahead: float
     """No output depends on input more than this many steps later."""
     chunk: int | None = None

@@ -48,7 +48,7 @@ def evaluate(experiment: Experiment) -> None:
         **distortion.scores(),
         "lookahead_ms": 1000 * period_s * model.frames_per_step * model.decoder.lookahead,
         "text_ahead_phones": phones_ahead + FeatureLayout.class_window,
-        **_speeds(file, acoustics, test[:_TIMED_SENTENCES]),
+        **speeds_of(file, examples),
         "train_s": progress["train_s"],
         "vocoder_s": progress.get("vocoder_s", 0.0),
         "epochs": len(progress["curve"]),
@@ -68,7 +68,10 @@ def evaluate(experiment: Experiment) -> None:
 
 
 @threadpool_limits.wrap(1)
-def _speeds(file: VoiceFile, acoustics: Acoustics, test: list[Example]) -> dict[str, float]:
+def speeds_of(file: VoiceFile, examples: Examples) -> dict[str, float]:
+    acoustics = Renderer(file).acoustics
+    test = [examples[number] for number in examples.numbers("test")[:_TIMED_SENTENCES]]
+
     def acoustic(example: Example) -> float:
         frames = acoustics.predict(example.features, example.durations)
         return len(frames) * file.manifest.frames.period_s

@@ -1,6 +1,7 @@
 """Stage 5: exports the networks, checks them against torch, and packs the voice."""
 
 import logging
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,11 +15,15 @@ from dfsmn_tts.runtime.manifest import (
     WorldVocoderSettings,
 )
 from dfsmn_tts.runtime.voice_file import VoiceFile
+from dfsmn_tts.training.config import Config
 from dfsmn_tts.training.data.examples import Examples
 from dfsmn_tts.training.data.storage import fingerprint
 from dfsmn_tts.training.experiment import Experiment
 from dfsmn_tts.training.stages.stage import Stage
 from dfsmn_tts.training.starting_point import possible_starts
+
+if TYPE_CHECKING:
+    from dfsmn_tts.training.trained import Networks
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +32,19 @@ _CALIBRATION_MINUTES, _CHECKED_SENTENCES = 3, 4
 
 def export_voice(experiment: Experiment) -> None:
     from dfsmn_tts.training import trained
+
+    examples = Examples(experiment)
+    networks, _ = trained.load(experiment, examples)
+    trained.blend_with_start(networks, experiment.config, examples)
+    _replace_voice(experiment, voice_of(networks, experiment.config, examples).to_bytes())
+
+
+def voice_of(networks: Networks, config: Config, examples: Examples) -> VoiceFile:
     from dfsmn_tts.training.acoustic.export import check_acoustics, export_acoustics
     from dfsmn_tts.training.acoustic.variation import Variation
     from dfsmn_tts.training.vocoder.export import export_envelopes
 
-    config, examples, int8 = experiment.config, Examples(experiment), experiment.config.export.int8
-    networks, _ = trained.load(experiment, examples)
-    trained.blend_with_start(networks, config, examples)
-    model, envelopes = networks
+    (model, envelopes), int8 = networks, config.export.int8
     calibration = [examples[n] for n in examples.sample("train", _CALIBRATION_MINUTES)]
     checked = [examples[n] for n in examples.numbers("valid")[:_CHECKED_SENTENCES]]
     graphs, decoder = export_acoustics(model, calibration, int8)
@@ -66,7 +76,7 @@ def export_voice(experiment: Experiment) -> None:
         msgspec.json.decode(msgspec.json.encode(manifest), type=Manifest)
     except msgspec.ValidationError as error:
         raise TrainingError(f"the voice would be past its format's limits: {error}") from None
-    _replace_voice(experiment, VoiceFile(manifest, graphs).to_bytes())
+    return VoiceFile(manifest, graphs)
 
 
 def _replace_voice(experiment: Experiment, contents: bytes) -> None:
