@@ -256,3 +256,13 @@ def test_a_suggested_command_is_quoted_for_the_systems_shell(monkeypatch):
     assert shlex.split(command_line(*parts))[1:] == parts
     monkeypatch.setattr(sys, "platform", "win32")
     assert command_line(*parts) == "dfsmn-tts say --voice a\\b 'It’’s $5, isn''t it?'"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="torch has GNU's OpenMP only there")
+def test_a_command_shortens_the_spinning_of_torchs_threads(monkeypatch):
+    monkeypatch.delenv("GOMP_SPINCOUNT", raising=False)
+    monkeypatch.setenv("OMP_DISPLAY_ENV", "verbose")
+    command = [sys.executable, "-m", "dfsmn_tts", "bench", "no_such_model"]
+    assert (
+        "GOMP_SPINCOUNT = '10000'" in subprocess.run(command, capture_output=True, text=True).stderr
+    )
