@@ -101,6 +101,12 @@ def plain_log():
     log.handlers, log.propagate = [], True
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    """torch keeps its number of threads for all later tests, and the other cores are busy too."""
+    monkeypatch.setattr("dfsmn_tts.training.stages.train._MAX_THREADS", 1)
+
+
 @pytest.fixture
 def browse():
     """Opens a page in Chromium, with those arguments. It may not fail, or ask another host."""
