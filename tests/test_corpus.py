@@ -131,7 +131,7 @@ def test_kaldi_with_segments_and_without_commands(folder):
 
 def test_check_names_each_bad_clip_and_takes_any_ordinary_audio(cli, recordings, tmp_path):
     text, audio = recordings["s00"]
-    speech, nan = audio.samples, np.append(audio.samples, np.nan)
+    speech, nan = audio.samples, np.append(audio.samples, np.float32(np.nan))
     files = {
         "stereo.wav": (np.stack([resample(speech, 16000, 96000)] * 2, 1), 96000, "PCM_24"),
         "quiet.flac": (np.pad(speech, 80000) / 30, 16000, "PCM_16"),
