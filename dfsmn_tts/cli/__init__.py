@@ -49,8 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_RDWR), number)
             setattr(sys, name, os.fdopen(number, "w" if number else "r"))
     arguments = _parse(argv)
-    # torch's threads spin 30 times as long by default, on the core that the one they wait for needs
-    # when another program is busy. OpenMP reads this as torch is imported.
+    # A waiting thread of torch's spins 300,000 times by default. Beside a busy program, that takes
+    # the core from the thread that it waits for. OpenMP reads this when torch is imported.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     handler, log = logging.StreamHandler(), logging.getLogger("dfsmn_tts")
     log.handlers, log.propagate = [handler], False
