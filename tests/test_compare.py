@@ -1,8 +1,10 @@
 import csv
 import math
-import multiprocessing
+import multiprocessing.connection
+import os
 import re
 import shutil
+import signal
 import threading
 import time
 
@@ -148,6 +150,23 @@ def test_compare_ends_when_a_worker_is_killed(cli, corpus, trained, tmp_path):
     status, _, log = cli("compare", corpus, "--out", out, *settings)
     assert status == 1
     assert "dnn-seed0: a process was killed" in log.splitlines()[-1]
+
+
+def test_no_worker_outlives_a_terminated_compare(cli, corpus, trained, tmp_path):
+    def terminate_once_training():
+        while not list(out.glob("runs/*/checkpoints/*.ckpt")):
+            time.sleep(0.05)
+        workers.extend(multiprocessing.active_children())
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    out, workers = shutil.copytree(trained, tmp_path / "out"), []
+    threading.Thread(target=terminate_once_training, daemon=True).start()
+    settings = [*SMALL, "jobs=1", "train.epochs=1000", "compare.models=[dnn,dfsmn_a]"]
+    assert cli("compare", corpus, "--out", out, *settings)[0] == 143
+    ended = multiprocessing.connection.wait([worker.sentinel for worker in workers], timeout=20)
+    for worker in workers:
+        worker.kill()
+    assert len(ended) == len(workers) == 1
 
 
 @pytest.mark.parametrize(

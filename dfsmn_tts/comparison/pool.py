@@ -63,7 +63,7 @@ def train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> Iter
         try:
             yield from _logged(_outcome(done, futures[done]) for done in as_completed(futures))
         except BaseException:  # or leaving would wait for every run
-            pool.terminate_workers()
+            pool.kill_workers()  # Lightning catches SIGTERM, and the worker takes the next run
             raise
 
 
