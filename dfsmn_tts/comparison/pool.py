@@ -51,8 +51,10 @@ def train_all(shared: Experiment, runs: Sequence[Experiment], last: int) -> Iter
             job.result() for job in submitit.helpers.as_completed(jobs, poll_frequency=1)
         )
         return
-    context = multiprocessing.get_context("spawn")
     gpus = _gpus(shared.config) * settings.runs_per_gpu
+    # Forked workers import Lightning once between them, but CUDA does not survive a fork.
+    context = multiprocessing.get_context("spawn" if gpus else None)
+    context.set_forkserver_preload([__name__, "dfsmn_tts.training.acoustic.fit"])
     unclaimed = context.SimpleQueue()
     for gpu in gpus:
         unclaimed.put(gpu)
