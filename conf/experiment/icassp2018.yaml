@@ -25,28 +25,29 @@ compare:
     - dfsmn_f
     - dfsmn_e model.name=dfsmn_e_squared train.loss=squared
     - blstm model.name=blstm_squared train.loss=squared
-    # The rest are short: one cycle of twelve epochs.
-    - dfsmn_e lookahead_ms=0 train.epochs=12 train.patience=null
-    - dfsmn_e lookahead_ms=50 train.epochs=12 train.patience=null
-    - dfsmn_e lookahead_ms=200 train.epochs=12 train.patience=null
-    - dfsmn_e lookahead_ms=600 train.epochs=12 train.patience=null
-    - lc_blstm lookahead_ms=0 train.epochs=12 train.patience=null
-    - lc_blstm lookahead_ms=50 train.epochs=12 train.patience=null
-    - lc_blstm lookahead_ms=200 train.epochs=12 train.patience=null
-    - lc_blstm lookahead_ms=600 train.epochs=12 train.patience=null
-    - blstm_two_rate train.epochs=12 train.patience=null
-    - dfsmn_a train.epochs=12 train.patience=null
-    - dfsmn_b train.epochs=12 train.patience=null
-    - dfsmn_c train.epochs=12 train.patience=null
-    - dfsmn_g train.epochs=12 train.patience=null
-    - dfsmn_h train.epochs=12 train.patience=null
-    - dfsmn_i train.epochs=12 train.patience=null
-    - cfsmn train.epochs=12 train.patience=null
-    - vfsmn train.epochs=12 train.patience=null
-    - sfsmn train.epochs=12 train.patience=null
-    - dnn train.epochs=12 train.patience=null
-    - rnn train.epochs=12 train.patience=null
-    - lstm train.epochs=12 train.patience=null
-    - lstm_coupled train.epochs=12 train.patience=null
-    - lstm_peephole train.epochs=12 train.patience=null
-    - gru train.epochs=12 train.patience=null
+    # The rest are short: one cycle of eight epochs, as in the trials that chose their rates.
+    - dfsmn_e lookahead_ms=0 train.epochs=8 train.patience=null
+    - dfsmn_e lookahead_ms=50 train.epochs=8 train.patience=null
+    - dfsmn_e lookahead_ms=200 train.epochs=8 train.patience=null
+    - dfsmn_e lookahead_ms=600 train.epochs=8 train.patience=null
+    - lc_blstm lookahead_ms=0 train.epochs=8 train.patience=null
+    - lc_blstm lookahead_ms=50 train.epochs=8 train.patience=null
+    - lc_blstm lookahead_ms=200 train.epochs=8 train.patience=null
+    - lc_blstm lookahead_ms=600 train.epochs=8 train.patience=null
+    - blstm model.name=blstm_short train.epochs=8 train.patience=null
+    - blstm_two_rate train.epochs=8 train.patience=null
+    - dfsmn_a train.epochs=8 train.patience=null
+    - dfsmn_b train.epochs=8 train.patience=null
+    - dfsmn_c train.epochs=8 train.patience=null
+    - dfsmn_g train.epochs=8 train.patience=null
+    - dfsmn_h train.epochs=8 train.patience=null
+    - dfsmn_i train.epochs=8 train.patience=null
+    - cfsmn train.epochs=8 train.patience=null
+    - vfsmn train.epochs=8 train.patience=null
+    - sfsmn train.epochs=8 train.patience=null
+    - dnn train.epochs=8 train.patience=null
+    - rnn train.epochs=8 train.patience=null
+    - lstm train.epochs=8 train.patience=null
+    - lstm_coupled train.epochs=8 train.patience=null
+    - lstm_peephole train.epochs=8 train.patience=null
+    - gru train.epochs=8 train.patience=null
