@@ -8,10 +8,10 @@ from itertools import groupby
 from pathlib import Path
 
 import peers
+from copy_synthesis import copies
 
 from dfsmn_tts import Voice
-from dfsmn_tts.audio import io, level, source_filter, world
-from dfsmn_tts.audio.parameters import FrameSpec
+from dfsmn_tts.audio import io
 from dfsmn_tts.corpus.clip import Clip
 from dfsmn_tts.corpus.layouts import Choices, read_corpus
 from dfsmn_tts.evaluation.judges import HEADINGS, Judges, Verdict
@@ -19,7 +19,6 @@ from dfsmn_tts.evaluation.tables import markdown
 from dfsmn_tts.text import load_front_end
 
 Sound = tuple[io.Samples, int]
-_COPY_RATE = 16000
 
 
 def _systems(
@@ -78,17 +77,6 @@ def _last_clips(corpus: Path, count: int, language: str) -> list[Clip]:
     return sorted(clips, key=lambda clip: clip.id)[-count:]
 
 
-def _copies(clips: Sequence[Clip]) -> Iterator[tuple[str, io.Samples, int]]:
-    """The frames that the comparison's models learn to predict, through their synthesizer."""
-    spec = FrameSpec.at(_COPY_RATE)
-    recordings = [clip.prepared(_COPY_RATE) for clip in clips]
-    f0_range = world.find_f0_range(recordings, _COPY_RATE)
-    for clip, samples in zip(clips, recordings, strict=True):
-        f0 = world.find_f0(samples, spec, f0_range, "dio")
-        frames = world.analyse(samples, spec, f0_range, f0)
-        yield clip.text, level.limit(source_filter.synthesize(frames, spec)), _COPY_RATE
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("voices", nargs="*", help="names, files or training folders")
@@ -96,8 +84,8 @@ def main() -> None:
     peers.add_neural_arguments(parser)
     recordings = "also the last clips of these corpora, as many as there are sentences"
     parser.add_argument("--recordings", type=Path, nargs="+", default=[], help=recordings)
-    copies = "also those recordings, analysed by WORLD and synthesized again, at 16 kHz"
-    parser.add_argument("--copies", action="store_true", help=copies)
+    copied = "also those recordings, analysed by WORLD and synthesized again, at 16 kHz"
+    parser.add_argument("--copies", action="store_true", help=copied)
     parser.add_argument("--text", type=Path, help="a sentence to a line (default: those in eval/)")
     held_out = "say the texts of the last N recordings, which training keeps for testing"
     parser.add_argument("--held-out", type=int, metavar="N", help=held_out)
@@ -123,7 +111,7 @@ def main() -> None:
         verdict = judges.judge((clip.text, *clip.read()) for clip in clips)
         rows.append([corpus.name, f"{len(clips)} recordings", *verdict.cells()])
         if arguments.copies:
-            verdict = judges.judge(_copies(clips))
+            verdict = judges.judge(copies(clips))
             rows.append([corpus.name, f"{len(clips)} copies", *verdict.cells()])
     print(markdown(["system", "judged on", *HEADINGS], rows))
 

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from dfsmn_tts import Voice
+from dfsmn_tts.audio import world
 from dfsmn_tts.cli import main
 from dfsmn_tts.comparison import runs
+from dfsmn_tts.corpus.clip import Clip
 from dfsmn_tts.training.config import load_config
 
 SPLIT = ("corpus.valid=2", "corpus.test=2", "corpus.min_minutes=0")
@@ -65,3 +67,18 @@ def test_drying_quietens_the_echo_in_pauses_and_keeps_the_voice(root):
     assert np.square(dry[is_pause]).sum() < 0.5 * np.square(heard[is_pause]).sum()
     assert dry @ clean > 0.9 * clean @ clean
     assert not dried(np.zeros(rate, np.float32), rate).any()
+
+
+def test_a_copy_keeps_the_length_the_pitch_and_the_loudness_of_each_moment(root, voice, tmp_path):
+    def levels(samples):
+        return samples[: len(samples) // 800 * 800].reshape(-1, 800).std(axis=1)
+
+    copies = runpy.run_path(root / "scripts" / "copy_synthesis.py")["copies"]
+    voice.synthesize(text := "We were away a year ago.").save(tmp_path / "a.wav")
+    clip = Clip("a", str(tmp_path / "a.wav"), text)
+    ((said, copy, rate),) = copies([clip])
+    original = clip.prepared(rate)
+    assert (said, rate, len(copy)) == (text, 16000, pytest.approx(len(original), abs=80))
+    ours, theirs = (world.pitch_percentiles([each], rate, [50]) for each in (copy, original))
+    assert ours == pytest.approx(theirs, rel=0.03)
+    assert np.corrcoef(levels(copy[: len(original)]), levels(original[: len(copy)]))[0, 1] > 0.95
