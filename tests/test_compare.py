@@ -13,7 +13,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from dfsmn_tts.comparison import html_report, plots, search
+from dfsmn_tts.comparison import html_report, plots, runs, search
 from dfsmn_tts.comparison.ledger import TrialLedger
 from dfsmn_tts.training.acoustic.convergence import has_converged, rate_factor
 from dfsmn_tts.training.config import load_config
@@ -83,8 +83,8 @@ def test_no_line_of_the_lookahead_plot_joins_two_schedules(monkeypatch):
 
 
 def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_path):
-    def train_all(_, runs, last):
-        for run in runs:
+    def train_all(_, trials, last):
+        for run in trials:
             rate, dropout = run.config.train.learning_rate, run.config.model.decoder["dropout"]
             curves[run.model_file] = [{"valid/acoustic_loss": abs(math.log(rate / 0.04)) + dropout}]
             epochs.append(run.config.train.epochs)
@@ -106,6 +106,20 @@ def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_pa
         ledger = TrialLedger(elsewhere, tmp_path / "results.csv", data)
         assert search.choose(shared, {"fsmn": config}, ledger) == {"fsmn": (0.04, 0)}
         assert len(epochs) == trained_again
+
+
+@pytest.mark.parametrize("finished", [[], ["dfsmn_e"], ["dfsmn_a"], ["dfsmn_e", "dfsmn_a"]])
+def test_a_dropout_goes_only_to_rows_as_long_as_its_trials(monkeypatch, tmp_path, finished):
+    models = "compare.models=[dfsmn_e,dfsmn_d,'dfsmn_a train.epochs=2','dfsmn_b train.epochs=2']"
+    settings = [models, "compare.learning_rates=[0.03]", "compare.dropouts=[0.4]"]
+    config, best = load_config(settings), search.Choice(0.03, 0.4)
+    monkeypatch.setattr(runs, "choose", lambda _, models, ledger: dict.fromkeys(models, best))
+    rows = {row.config.label: row for row in runs._rows(config, settings, {})}
+    dropouts = {"dfsmn_e": 0.4, "dfsmn_d": 0.4, "dfsmn_a": 0.1, "dfsmn_b": 0.1}
+    done = {name: {"learning_rate": 0.03, "dropout": dropouts.pop(name)} for name in finished}
+    planned = runs._runs(Experiment(config, tmp_path, tmp_path, tmp_path), rows, done, None)
+    assert {name: run.config.model.decoder["dropout"] for name, run in planned.items()} == dropouts
+    assert {run.config.train.learning_rate for run in planned.values()} == {0.03}
 
 
 def test_the_rate_falls_when_validation_stalls():

@@ -96,7 +96,7 @@ def _runs(
     for key, (config, is_tuned) in rows.items():
         if is_tuned:
             firsts.setdefault(family(config), config)
-        if is_tuned and key in finished:
+        if is_tuned and key in finished and _schedule(config) == _schedule(firsts[family(config)]):
             search, row = config.compare, finished[key]
             rate = row["learning_rate"] if search.learning_rates else None
             choices[family(config)] = Choice(rate, row["dropout"] if search.dropouts else None)
@@ -106,10 +106,16 @@ def _runs(
     for key, (config, is_tuned) in rows.items():
         if key not in finished:
             choice = choices[family(config)] if is_tuned else Choice()
+            if is_tuned and _schedule(config) != _schedule(firsts[family(config)]):
+                choice = choice._replace(dropout=None)  # the best depends on the training's length
             name = f"{config.label}-seed{config.train.seed}"
             runs[key] = run_in(shared, choice.applied_to(config), "runs", name)
             _take_over(trial(shared, config, choice), runs[key])
     return runs
+
+
+def _schedule(config: Config) -> tuple[int | None, int | None]:
+    return config.train.epochs, config.train.patience
 
 
 def _take_over(tried: Experiment, run: Experiment) -> None:
