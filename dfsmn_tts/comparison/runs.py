@@ -90,13 +90,13 @@ def _settings(row: _Row, data: str) -> str:
 def _runs(
     shared: Experiment, rows: Mapping[str, _Row], finished: Mapping[str, Row], ledger: TrialLedger
 ) -> dict[str, Experiment]:
-    """For the rows that are not finished. A family that has one keeps the choice made for it."""
+    """For the unfinished rows. A finished one as long as its family's first settles its choice."""
     firsts: dict[str, Config] = {}
     choices: dict[str, Choice] = {}
     for key, (config, is_tuned) in rows.items():
         if is_tuned:
             firsts.setdefault(family(config), config)
-        if is_tuned and key in finished and _schedule(config) == _schedule(firsts[family(config)]):
+        if is_tuned and key in finished and _are_as_long(config, firsts[family(config)]):
             search, row = config.compare, finished[key]
             rate = row["learning_rate"] if search.learning_rates else None
             choices[family(config)] = Choice(rate, row["dropout"] if search.dropouts else None)
@@ -106,7 +106,7 @@ def _runs(
     for key, (config, is_tuned) in rows.items():
         if key not in finished:
             choice = choices[family(config)] if is_tuned else Choice()
-            if is_tuned and _schedule(config) != _schedule(firsts[family(config)]):
+            if is_tuned and not _are_as_long(config, firsts[family(config)]):
                 choice = choice._replace(dropout=None)  # the best depends on the training's length
             name = f"{config.label}-seed{config.train.seed}"
             runs[key] = run_in(shared, choice.applied_to(config), "runs", name)
@@ -114,8 +114,8 @@ def _runs(
     return runs
 
 
-def _schedule(config: Config) -> tuple[int | None, int | None]:
-    return config.train.epochs, config.train.patience
+def _are_as_long(one: Config, other: Config) -> bool:
+    return (one.train.epochs, one.train.patience) == (other.train.epochs, other.train.patience)
 
 
 def _take_over(tried: Experiment, run: Experiment) -> None:
