@@ -120,13 +120,14 @@ class BLSTM(Network):
 
     def _join(self, layer: int, past: Tensor, hidden: Tensor, lengths: Tensor | None) -> Tensor:
         future = reverse(self.backwards[layer](reverse(hidden, lengths))[0], lengths)
-        return self.dropout(torch.cat([past, future], dim=-1))
+        return self.dropout(torch.cat([past, future[:, : past.shape[1]]], dim=-1))
 
 
 class LatencyControlledBLSTM(BLSTM):
     """A BLSTM over windows of `chunk` steps and `right_context` more.
 
     The forward state is carried from the end of the chunk. The backward state starts at zero.
+    The right context only feeds the layer above, so the last layer leaves it out going forwards.
     """
 
     chunk: int
@@ -156,15 +157,16 @@ class LatencyControlledBLSTM(BLSTM):
         padded = nn.functional.pad(self.input(inputs), (0, 0, 0, self.window - 1))
         hidden = padded.unfold(1, self.window, chunk).mT  # [batch, windows, steps, units]
         for number, forwards in enumerate(self.forwards):
-            past = self._past(forwards, hidden).flatten(0, 1)
+            kept = chunk if forwards is self.forwards[-1] else self.window
+            past = self._past(forwards, hidden[:, :, :kept]).flatten(0, 1)
             hidden = self._join(number, past, hidden.flatten(0, 1), filled).unflatten(
                 0, (batch, -1)
             )
-        return self.output(hidden[:, :, :chunk].flatten(1, 2)[:, :steps])
+        return self.output(hidden.flatten(1, 2)[:, :steps])
 
     def _past(self, layer: nn.Module, windows: Tensor) -> Tensor:
         """Only the chunks have to go in turn, and only to give each right context its state."""
-        if self.window == self.chunk:
+        if windows.shape[2] == self.chunk:
             return layer(windows.flatten(1, 2))[0].unflatten(1, (-1, self.chunk))
         state, chunks, ends = None, [], []
         for part in windows[:, :, : self.chunk].unbind(1):
@@ -190,8 +192,9 @@ class LatencyControlledBLSTM(BLSTM):
                 hidden[:, : self.chunk], tuple(state[2 * number : 2 * number + 2])
             )
             new_state += reached
-            # One spare step, since the last window may have no right context to run on.
-            context = torch.cat([hidden[:, self.chunk :], hidden[:, :1]], dim=1)
-            past = torch.cat([past, forwards(context, reached)[0][:, :-1]], dim=1)
+            if self.window > self.chunk and forwards is not self.forwards[-1]:
+                # One spare step, since the last window may have no right context to run on.
+                context = torch.cat([hidden[:, self.chunk :], hidden[:, :1]], dim=1)
+                past = torch.cat([past, forwards(context, reached)[0][:, :-1]], dim=1)
             hidden = self._join(number, past, hidden, None)
-        return self.output(hidden)[:, : self.chunk], new_state
+        return self.output(hidden), new_state
