@@ -13,6 +13,6 @@ train:
   batch_size: 16
   optimiser: muon
   weight_decay: 0.5
-  learning_rate: 5e-3
+  learning_rate: 1e-2 # the rates are those that the two families chose on slt
 compare:
-  models: [blstm, dfsmn_d, dfsmn_f, dfsmn_h]
+  models: [blstm train.learning_rate=2e-2, dfsmn_d, dfsmn_f, dfsmn_h]
