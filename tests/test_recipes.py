@@ -52,8 +52,9 @@ def test_the_papers_comparison_runs_from_end_to_end(run_recipe, corpus, tmp_path
     assert ("| dfsmn_a |" in converged, "| dnn |" in short) == (True, True)
 
 
-def test_every_row_of_the_papers_comparison_can_be_built():
-    overrides = ["experiment=icassp2018", "compare.seeds=[0]"]
+@pytest.mark.parametrize("experiment", ["icassp2018", "data_study"])
+def test_every_row_of_a_comparison_can_be_built(experiment):
+    overrides = [f"experiment={experiment}", "compare.seeds=[0]"]
     config = load_config([*runs.FAIR, *overrides])
     assert len(list(runs._rows(config, overrides, {}))) == len(config.compare.models)
 

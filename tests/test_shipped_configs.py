@@ -95,7 +95,8 @@ def test_lookahead_in_milliseconds(name, ms):
     ids=lambda p: p.stem,
 )
 def test_every_other_config_composes(path):
-    assert "blstm" in load_config([f"{path.parent.name}={path.stem}"]).compare.models
+    entries = load_config([f"{path.parent.name}={path.stem}"]).compare.models
+    assert "blstm" in [entry.split()[0] for entry in entries]
 
 
 @pytest.mark.parametrize(
