@@ -78,8 +78,40 @@ def test_no_line_of_the_lookahead_plot_joins_two_schedules(monkeypatch):
         for name, ms, converged, mcd in [("e", 600, 1, 4), ("e@0ms", 0, 0, 6), ("e@50ms", 50, 0, 5)]
     ]
     monkeypatch.setattr(plots, "_png", lambda figure: figure)
-    (line,) = plots.lookahead(rows).axes[0].lines
-    assert (list(line.get_ydata()), line.get_fillstyle()) == ([6, 5], "none")
+    lines = plots.lookahead(rows).axes[0].lines
+    drawn = [(list(line.get_ydata()), line.get_fillstyle()) for line in lines]
+    assert drawn == [([6, 5], "none"), ([4], "full")]
+
+
+def plotted_row(name, lookahead_ms, converged):
+    scores = {"mcd_db": 5, "first_audio_ms": 1, "curve": [{"valid/mcd_db": 5}]}
+    return {"model": name, "lookahead_ms": lookahead_ms, "converged": converged, **scores}
+
+
+@pytest.mark.parametrize(
+    ("converged", "shown"), [(1, {"e", "lc", "default"}), (0, {"e", "lc", "default", "short"})]
+)
+def test_the_lookahead_plot_keeps_a_sweep_of_one_row(monkeypatch, converged, shown):
+    rows = [plotted_row(f"{name}@{ms}ms", ms, 0) for name, ms in [("e", 0), ("e", 50), ("lc", 0)]]
+    rows += [plotted_row("default", 400, converged), plotted_row("short", 8000, 0)]
+    monkeypatch.setattr(plots, "_png", lambda figure: figure)
+    assert {line.get_label() for line in plots.lookahead(rows).axes[0].lines} == shown
+
+
+@pytest.mark.parametrize(
+    ("waits", "scale"), [((3, 900), "log"), ((3, 4), "linear"), ((math.nan, math.nan), "linear")]
+)
+def test_only_waits_far_apart_are_plotted_on_a_log_scale(monkeypatch, waits, scale):
+    rows = [plotted_row(f"m{n}", n, 1) | {"first_audio_ms": ms} for n, ms in enumerate(waits)]
+    monkeypatch.setattr(plots, "_png", lambda figure: figure)
+    assert plots.lookahead(rows).axes[1].get_yscale() == scale
+
+
+def test_the_learning_curves_of_a_sweep_can_be_told_apart(monkeypatch):
+    rows = [plotted_row(f"e@{ms}ms", ms, 0) for ms in (0, 50, 200, 600)]
+    monkeypatch.setattr(plots, "_png", lambda figure: figure)
+    lines = plots.learning_curves(rows, rows).axes[0].lines
+    assert len({tuple(line._unscaled_dash_pattern[1]) for line in lines}) == len(rows)
 
 
 def test_the_search_goes_past_an_edge_and_then_tries_dropout(monkeypatch, tmp_path):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
@@ -58,11 +59,15 @@ def trade_offs(rows: Sequence[Row]) -> bytes:
             axes.plot(row[column] / unit, row["mcd_db"], linestyle="", **style)
         axes.set(xscale="log", xlabel=label, ylabel=_MCD)
         axes.margins(0.12)
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
+        _label_plainly(axes.xaxis)
         axes.grid(alpha=0.3, which="both")
     _legend(figure, axes)
     return _png(figure)
+
+
+def _label_plainly(logarithmic: Axis) -> None:
+    logarithmic.set_major_formatter("{x:g}")
+    logarithmic.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
 
 
 def _legend(figure: Figure, axes: Axes) -> None:
@@ -73,22 +78,23 @@ def _legend(figure: Figure, axes: Axes) -> None:
         names,
         loc="outside right upper",
         fontsize=8,
+        handlelength=4,
         ncols=1 + len(names) // 25,
-        title="hollow or dotted:\nnot converged" if short else None,
+        title="hollow marks and dotted\nlevels: not converged" if short else None,
         title_fontsize=8,
     )
 
 
 def lookahead(rows: Sequence[Row]) -> bytes:
-    """A line for each model that was swept, or else all models. Unlimited lookahead is a level."""
+    """A line for each swept model, and a point for any other. Unlimited lookahead is a level."""
     figure, series = Figure((12, 4.5), layout="constrained"), defaultdict(list)
     for row in sorted(rows, key=lambda row: row["lookahead_ms"]):
         series[_unswept(row), row["converged"]].append(row)  # no line joins two schedules
     styles = _styles(rows)
-    swept = any(len(line) > 1 for line in series.values())
+    any_converged = any(row["converged"] for row in rows)
     sides = (("mcd_db", _MCD), ("first_audio_ms", "time to first audio, ms (lower is better)"))
     for axes, (column, label) in zip(figure.subplots(1, 2), sides, strict=True):
-        for (name, _), line in series.items():
+        for (name, converged), line in series.items():
             style = styles[line[0]["model"]] | {"label": _plain(name)}
             if math.isinf(line[0]["lookahead_ms"]):
                 axes.axhline(
@@ -96,14 +102,20 @@ def lookahead(rows: Sequence[Row]) -> bytes:
                     linestyle=":" if "fillstyle" in style else "--",
                     **style | {"label": _plain(f"{name} (unlimited)"), "marker": ""},
                 )
-            elif len(line) > 1 or not swept:
+            # Beside converged rows, the short ones that were not swept would only crowd the plot.
+            elif converged or not any_converged or any("@" in row["model"] for row in line):
                 axes.plot(
                     [row["lookahead_ms"] for row in line],
                     [row[column] for row in line],
+                    linestyle="-" if len(line) > 1 else "",
                     **style,
                 )
         axes.set(xlabel="lookahead, ms", ylabel=label)
         axes.grid(alpha=0.3)
+    waits = [row["first_audio_ms"] for row in rows]
+    if max(waits) > 10 * min(waits):  # or one that waits for the sentence would flatten the others
+        axes.set_yscale("log")
+        _label_plainly(axes.yaxis)
     _legend(figure, axes)
     return _png(figure)
 
@@ -111,12 +123,15 @@ def lookahead(rows: Sequence[Row]) -> bytes:
 def learning_curves(rows: Sequence[Row], all_models: Sequence[Row]) -> bytes:
     figure, styles = Figure((12, 4.5), layout="constrained"), _styles(all_models)
     axes = figure.subplots()
+    sweep = sorted({row["lookahead_ms"] for row in rows if "@" in row["model"]})
     for row in rows:
         mcd = [point["valid/mcd_db"] for point in row["curve"]]
         is_first = row is next(other for other in rows if other["model"] == row["model"])
         label = _plain(row["model"]) if is_first else None
-        line, style = ":" if "@" in row["model"] else "-", styles[row["model"]]
-        axes.plot(np.arange(len(mcd)) + 1, mcd, line, markersize=3, label=label, **style)
+        style = dict(styles[row["model"]])
+        if "@" in row["model"]:  # they share their model's colour, so longer dashes look further
+            style["dashes"] = 1 + 3 * sweep.index(row["lookahead_ms"]), 2
+        axes.plot(np.arange(len(mcd)) + 1, mcd, markersize=3, label=label, **style)
     axes.set(xlabel="epoch", ylabel=f"validation {_MCD}")
     axes.grid(alpha=0.3)
     _legend(figure, axes)
