@@ -13,7 +13,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from dfsmn_tts.comparison import html_report, plots, runs, search
+from dfsmn_tts.comparison import html_report, plots, runs, search, timing
 from dfsmn_tts.comparison.ledger import TrialLedger
 from dfsmn_tts.training.acoustic.convergence import has_converged, rate_factor
 from dfsmn_tts.training.config import load_config
@@ -69,6 +69,20 @@ def test_compare_reports_on_every_run_and_trains_each_once(cli, corpus, trained,
     assert all(0 < float(row[name]) < 1e9 for row in rows for name in SPEEDS)
     assert rows.pop(2)["learning_rate"] == "0.01"
     assert [row | dict.fromkeys(SPEEDS, "1e9") for row in rows] == earlier
+
+
+def test_a_slow_spell_of_the_computer_is_not_taken_for_a_slow_model(monkeypatch):
+    def speeds_of(voice, examples, passes):
+        slowness = next(spells)
+        return {"xrt": 60 / slowness, "text_xrt": 30 / slowness, "first_audio_ms": slowness}
+
+    spells = iter([2, 2, 2, 1, 1, 1])
+    monkeypatch.setattr(timing, "Examples", lambda shared: None)
+    monkeypatch.setattr(timing, "_untrained", lambda config, examples: config)
+    monkeypatch.setattr(timing, "speeds_of", speeds_of)
+    models = [load_config([f"model={name}"]) for name in ("dnn", "gru", "gru")]
+    best = {"xrt": 60, "text_xrt": 30, "first_audio_ms": 1}
+    assert timing.speeds_by_model(models, [], None) == {"dnn": best, "gru": best}
 
 
 def test_no_line_of_the_lookahead_plot_joins_two_schedules(monkeypatch):

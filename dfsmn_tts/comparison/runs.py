@@ -8,7 +8,7 @@ from dfsmn_tts.comparison.ledger import TrialLedger, read_finished, settings_of,
 from dfsmn_tts.comparison.pool import run_in, train_all
 from dfsmn_tts.comparison.report import write_reports
 from dfsmn_tts.comparison.search import Choice, choose, family, trial
-from dfsmn_tts.comparison.untrained import untrained_speeds
+from dfsmn_tts.comparison.timing import speeds_by_model
 from dfsmn_tts.errors import ConfigError, TrainingError
 from dfsmn_tts.evaluation.tables import Row
 from dfsmn_tts.training import pipeline
@@ -62,12 +62,10 @@ def compare(corpus: Path, out: Path, overrides: Sequence[str], options: Mapping[
                 record(run)
                 write_results(out / "results.csv", in_order())
         trained_here = [run for key, run in runs.items() if key in results]
-        for run in trained_here:  # again, since speed is measured best alone
+        for run in trained_here:  # again, since its own report was timed beside other runs
             evaluate(run)
-            record(run)
-        untimed = {key: rows[key].config for key in results if key not in runs}
-        for key, speeds in untrained_speeds(untimed, shared).items():
-            results[key] = {**results[key], **speeds}
+        speeds = speeds_by_model((rows[key].config for key in results), trained_here, shared)
+        results = {key: {**row, **speeds[rows[key].config.label]} for key, row in results.items()}
         if results:
             write_results(out / "results.csv", in_order())
             write_reports(in_order(), trained_here, shared)

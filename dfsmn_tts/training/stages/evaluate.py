@@ -68,7 +68,7 @@ def evaluate(experiment: Experiment) -> None:
 
 
 @threadpool_limits.wrap(1)
-def speeds_of(file: VoiceFile, examples: Examples) -> dict[str, float]:
+def speeds_of(file: VoiceFile, examples: Examples, passes: int = 3) -> dict[str, float]:
     acoustics = Renderer(file).acoustics
     test = [examples[number] for number in examples.numbers("test")[:_TIMED_SENTENCES]]
 
@@ -77,7 +77,7 @@ def speeds_of(file: VoiceFile, examples: Examples) -> dict[str, float]:
         return len(frames) * file.manifest.frames.period_s
 
     speeds = {
-        "xrt": times_real_time(acoustic, test),
+        "xrt": times_real_time(acoustic, test, passes),
         "text_xrt": math.nan,
         "first_audio_ms": math.nan,
     }
